@@ -105,6 +105,9 @@ func (c *call) run(ctx context.Context) (value any, err error) {
 	if common.Wait != nil {
 		wait = *common.Wait
 	}
+	if wait && work.MayOverrun && common.Wait == nil && !c.blocking {
+		return c.runOrDetach(ctx, work)
+	}
 	if wait || c.blocking || !c.tool.long {
 		return work.Run(ctx)
 	}
@@ -116,9 +119,9 @@ type jobResult Result
 
 func (r jobResult) MarshalJSON() ([]byte, error) { return r.JSON, nil }
 
-func (c *call) startJob(ctx context.Context, work Work[any]) (any, error) {
+func (c *call) newJob(ctx context.Context, work Work[any]) (*session.Job, error) {
 	s := c.server
-	job, err := s.home.Jobs().Start(ctx, c.tool.name, cmp.Or(work.Name, c.tool.name), work.Expected, func(ctx context.Context) (any, error) {
+	return s.home.Jobs().Start(ctx, c.tool.name, cmp.Or(work.Name, c.tool.name), work.Expected, func(ctx context.Context) (any, error) {
 		value, err := work.Run(ctx)
 		result := s.present(c.tool, value, err)
 		if _, needsHands := errors.AsType[handsNeeded](err); needsHands {
@@ -126,6 +129,42 @@ func (c *call) startJob(ctx context.Context, work Work[any]) (any, error) {
 		}
 		return jobResult(result), err
 	})
+}
+
+// runOrDetach answers as a direct call would, or with a job once the work has taken too long for that.
+func (c *call) runOrDetach(ctx context.Context, work Work[any]) (any, error) {
+	waiting, stopWaiting := context.WithTimeout(ctx, c.server.opts.SyncLimit)
+	defer stopWaiting()
+	var value any
+	run := work.Run
+	failure := errors.New("internal error in " + c.tool.name) // stands if the work panics
+	work.Run = func(inJob context.Context) (any, error) {
+		value, failure = run(session.WithProgress(inJob, func(stage string, fraction float64) {
+			session.Progress(inJob, stage, fraction)
+			if waiting.Err() == nil {
+				session.Progress(ctx, stage, fraction)
+			}
+		}))
+		return value, failure
+	}
+	job, err := c.newJob(ctx, work)
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case <-job.Done():
+	case <-waiting.Done():
+		if ctx.Err() == nil {
+			return c.server.describeJob(job), nil
+		}
+		job.Cancel()
+		<-job.Done()
+	}
+	return value, failure
+}
+
+func (c *call) startJob(ctx context.Context, work Work[any]) (any, error) {
+	job, err := c.newJob(ctx, work)
 	if err != nil {
 		return nil, err
 	}
@@ -142,5 +181,5 @@ func (c *call) startJob(ctx context.Context, work Work[any]) (any, error) {
 			return nil, err
 		}
 	}
-	return s.describeJob(job), nil
+	return c.server.describeJob(job), nil
 }

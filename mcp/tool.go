@@ -28,6 +28,9 @@ type Work[Out any] struct {
 	Expected time.Duration
 	// Background makes it a job however short it is, unless the caller waits.
 	Background bool
+	// MayOverrun says that the work may find much more to do than was expected.
+	// It then becomes a job, unless the caller waits.
+	MayOverrun bool
 	// Run does the work. It calls session.Progress once it is under way; the
 	// OP-1 does that itself. Until then the caller is kept waiting, a few
 	// seconds at most, so that work which cannot begin fails as a call.
@@ -48,7 +51,7 @@ func Long[In, Out any](name, doc string, prepare func(context.Context, In) (Work
 		}
 		w, err := prepare(ctx, in)
 		run := func(ctx context.Context) (any, error) { return w.Run(ctx) }
-		return Work[any]{w.Name, w.Expected, w.Background, run}, err
+		return Work[any]{w.Name, w.Expected, w.Background, w.MayOverrun, run}, err
 	}
 	return t
 }

@@ -175,6 +175,8 @@ type State struct {
 	SynthSlot, DrumSlot int
 	Tempo               float64
 	MasterFX, Note      string
+	// Track is the selected tape track.
+	Track int
 }
 
 // Learn records a state that was [Told] or [Detected]. It sends nothing, and
@@ -188,6 +190,8 @@ func (d *Device) Learn(source Source, s State) error {
 		return fmt.Errorf("op1: %q is not a mode; use synth or drum", s.Mode)
 	case !inRange(s.SynthSlot) || !inRange(s.DrumSlot):
 		return fmt.Errorf("op1: slots are numbered 1 to %d", SlotsPerKind)
+	case s.Track < 0 || s.Track > Tracks:
+		return fmt.Errorf("op1: tape tracks are numbered 1 to %d", Tracks)
 	case !(s.Tempo >= 0 && s.Tempo <= 1000):
 		return fmt.Errorf("op1: %g is not a tempo", s.Tempo)
 	case max(len(s.Note), len(s.MasterFX)) > MaxText:
@@ -198,6 +202,7 @@ func (d *Device) Learn(source Source, s State) error {
 		learn(&b.SynthSlot, s.SynthSlot, source)
 		learn(&b.DrumSlot, s.DrumSlot, source)
 		learn(&b.Tempo, s.Tempo, source)
+		learn(&b.Track, s.Track, source)
 		learn(&b.MasterFX, s.MasterFX, source)
 		learn(&b.Note, s.Note, source)
 	})
@@ -220,4 +225,10 @@ func learn[T comparable](b *Belief[T], value T, source Source) {
 // replaced, by hand or through the disk.
 func (d *Device) ForgetKnobs(slot Slot) error {
 	return d.believe(func(b *Beliefs) { delete(b.Knobs, slot) })
+}
+
+// ForgetTrack drops the belief about the selected tape track, for when a person
+// has been asked to choose one.
+func (d *Device) ForgetTrack() error {
+	return d.believe(func(b *Beliefs) { b.Track = Belief[int]{} })
 }

@@ -101,13 +101,6 @@ func (r *Recording) ActiveTracks() []int {
 	return tracks
 }
 
-func (r *Recording) soleTrack() int {
-	if tracks := r.ActiveTracks(); len(tracks) == 1 {
-		return tracks[0]
-	}
-	return 0
-}
-
 // VerifyOptions tells [take.Verify] what the run knows.
 func (r *Recording) VerifyOptions() *take.VerifyOptions {
 	return &take.VerifyOptions{Beat0: new(r.Beat0), Latency: r.Latency, Drums: r.Drums, Dropouts: r.Dropouts}

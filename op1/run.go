@@ -40,6 +40,7 @@ func (d *Device) Run(ctx context.Context, p Program) (*Recording, error) {
 		return nil, err
 	}
 	rec := &Recording{Timeline: p.Timeline, Warnings: d.warnings(p), Drums: d.kindFor(p.Slot) == Drum, Latency: d.latency}
+	tapeRolls := p.Armed || d.Beliefs().TapeRunning || slices.ContainsFunc(r.messages, message.startsTape)
 	if err := r.open(ctx); err != nil {
 		return nil, cause(ctx, err)
 	}
@@ -50,10 +51,23 @@ func (d *Device) Run(ctx context.Context, p Program) (*Recording, error) {
 	if r.capture != nil {
 		err = errors.Join(err, r.capture.fill(rec, d.silenceHint(p)))
 	}
-	if rec.Slot = d.Beliefs().Slot(); err == nil && p.hasNotes() && rec.soleTrack() != 0 {
-		err = d.believe(func(b *Beliefs) { b.Track = belief(rec.soleTrack(), Detected, time.Now()) })
+	rec.Slot = d.Beliefs().Slot()
+	if err == nil && p.hasNotes() {
+		err = d.detectTrack(rec.ActiveTracks(), tapeRolls)
 	}
 	return rec, err
+}
+
+// detectTrack takes the only track that sounded under some notes for the
+// selected one. If the tape rolled, any of them may have been the tape's.
+func (d *Device) detectTrack(sounded []int, tapeRolled bool) error {
+	switch {
+	case len(sounded) == 1 && !tapeRolled:
+		return d.Learn(Detected, State{Track: sounded[0]})
+	case len(sounded) > 0 && !slices.Contains(sounded, d.Beliefs().Track.Value):
+		return d.ForgetTrack()
+	}
+	return nil
 }
 
 // silenceHint says what to check when a program brings back no sound.

@@ -19,7 +19,7 @@ import (
 func (t *tools) recordTools() []mcp.Tool {
 	return []mcp.Tool{
 		mcp.Long("op1_record_to_tape", "Record a score on a tape track. The first call checks that the track is empty and returns needs_hands; once the person has armed it, the same call records. recorded is true only if playing the tape back showed the part.", t.recordToTape).Outcome("recorded").Destructive().Guarded(),
-		mcp.Long("op1_backup_tape", "Play the tape in real time and save four aligned stems and the main mix.", t.backupTape),
+		mcp.Long("op1_backup_tape", "Save four aligned stems and the main mix by playing all six minutes of the tape; or, quickly, read a tape's folder as stems.", t.backupTape),
 	}
 }
 
@@ -60,7 +60,9 @@ func (t *tools) tapeWork(ctx context.Context, tool string, part tape.Part, where
 	draft.Kind = "tape"
 	part.Name = cmp.Or(draft.Name, draft.Part)
 	part.Track, part.FromBar, part.Overdub, part.SkipProof = where.Track, where.FromBar, where.Overdub, !where.Verify
+	var mayCopy bool
 	expected, err := t.estimate(func(dev *op1.Device, d *tape.Deck) (time.Duration, error) {
+		mayCopy = d.MayCopy(part)
 		expected, err := d.Estimate(part)
 		if err != nil {
 			return 0, err
@@ -73,7 +75,7 @@ func (t *tools) tapeWork(ctx context.Context, tool string, part tape.Part, where
 		warnings = append(warnings, randomized...)
 		return expected, err
 	})
-	return mcp.Work[playResult]{Name: draft.Name, Expected: expected, Run: func(ctx context.Context) (playResult, error) {
+	return mcp.Work[playResult]{Name: draft.Name, Expected: expected, MayOverrun: mayCopy, Run: func(ctx context.Context) (playResult, error) {
 		outcome := &tapeOutcome{Recorded: new(false)}
 		ctx, stage := staged(ctx, expected)
 		out, err := t.perform(ctx, tool, draft, func(ctx context.Context, dev *op1.Device) (*op1.Recording, error) {
@@ -105,11 +107,16 @@ func (t *tools) tapeWork(ctx context.Context, tool string, part tape.Part, where
 	}}, err
 }
 
-func (t *tools) deck(dev *op1.Device, stage func(string)) (*tape.Deck, error) {
-	backups, err := t.home.Shelf("backups").Dir()
+// stemDir returns the folder that receives stems.
+func (t *tools) stemDir() (string, error) {
 	if t.home.Simulated() {
-		backups = t.home.DevicePath("backups")
+		return t.home.DevicePath("backups"), nil
 	}
+	return t.home.Shelf("backups").Dir()
+}
+
+func (t *tools) deck(dev *op1.Device, stage func(string)) (*tape.Deck, error) {
+	backups, err := t.stemDir()
 	return tape.New(dev, t.home.DevicePath("tape"), &tape.Options{BackupDir: backups, Stage: stage}), err
 }
 
@@ -142,10 +149,13 @@ func staged(ctx context.Context, length time.Duration) (context.Context, func(st
 type (
 	backupTapeArgs struct {
 		Name    string  `json:"name" default:"tape"`
-		Seconds float64 `json:"seconds" range:"0,400" doc:"default: past every take made here, then until 4 s of silence"`
+		Seconds float64 `json:"seconds" range:"0,400" doc:"default: all of the tape, less the silence at its end"`
+		Folder  string  `json:"folder" doc:"a tape copied from the unit, to read instead of playing"`
 	}
 	backupTapeResult struct {
 		Seconds  float64      `json:"seconds"`
+		Ended    tape.End     `json:"ended"`
+		Tempo    float64      `json:"tempo,omitempty"` // of a folder
 		Stems    []stemResult `json:"stems"`
 		Main     *stemResult  `json:"main"`
 		Warnings []string     `json:"warnings,omitempty"`
@@ -159,7 +169,10 @@ type (
 	}
 )
 
-func (t *tools) backupTape(_ context.Context, in backupTapeArgs) (mcp.Work[backupTapeResult], error) {
+func (t *tools) backupTape(ctx context.Context, in backupTapeArgs) (mcp.Work[backupTapeResult], error) {
+	if in.Folder != "" {
+		return t.readTapeFolder(ctx, in)
+	}
 	// op-bridge takes up to 400 s, which is more than a tape holds.
 	opts := &tape.BackupOptions{Name: in.Name, Length: min(arg.Duration(in.Seconds), tape.MaxLength)}
 	expected, err := t.estimate(func(_ *op1.Device, d *tape.Deck) (time.Duration, error) { return d.EstimateBackup(opts) })
@@ -184,11 +197,41 @@ func (t *tools) backupTape(_ context.Context, in backupTapeArgs) (mcp.Work[backu
 	}}, err
 }
 
+func (t *tools) readTapeFolder(ctx context.Context, in backupTapeArgs) (work mcp.Work[backupTapeResult], err error) {
+	if in.Seconds != 0 {
+		return work, errors.New("a folder is read whole; leave seconds out")
+	}
+	path, err := mcp.ReadPath(ctx, in.Folder)
+	if err != nil {
+		return work, err
+	}
+	folder, err := tape.OpenFolder(path)
+	if err != nil {
+		return work, err
+	}
+	for _, file := range append(folder.Tracks[:], folder.Index) {
+		if _, err := mcp.ReadPath(ctx, cmp.Or(file, path)); err != nil {
+			return work, err
+		}
+	}
+	dir, err := t.stemDir()
+	work.Run = func(ctx context.Context) (backupTapeResult, error) {
+		stems, err := folder.SaveStems(ctx, dir, in.Name)
+		if err != nil {
+			return backupTapeResult{}, err
+		}
+		out := backupOf(stems)
+		out.Tempo = folder.Tempo
+		return out, nil
+	}
+	return work, err
+}
+
 func backupOf(stems *tape.Stems) backupTapeResult {
 	view := func(track int, s tape.Stem) stemResult {
 		return stemResult{track, strings.TrimSuffix(filepath.Base(s.Path), ".wav"), s.Path, s.Levels, s.Blank}
 	}
-	out := backupTapeResult{Seconds: arg.Seconds(stems.Duration), Warnings: stems.Warnings}
+	out := backupTapeResult{Seconds: arg.Seconds(stems.Duration), Ended: stems.Ended, Warnings: stems.Warnings}
 	for n, stem := range stems.Tracks {
 		out.Stems = append(out.Stems, view(n+1, stem))
 	}

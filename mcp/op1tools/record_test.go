@@ -1,6 +1,7 @@
 package op1tools_test
 
 import (
+	"os"
 	"testing"
 	"time"
 
@@ -8,10 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/internal/tooltest"
+	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/op1tools"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
 	"github.com/backline/backline/session"
+	"github.com/backline/backline/take"
 )
 
 const tapePart = `{"track": 2, "score": {"tempo": 120, "tail_seconds": 0.2, "notes": [{"start": 1, "duration": 1, "pitch": "C3"}]} %s}`
@@ -35,11 +38,14 @@ func TestRecordToTapeAsksForHandsAndThenRecords(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "tape", stored.Kind)
 
+	assert.Contains(t, c.Call("get_status", "").Text, `"track":2`)
+
 	again := c.Call("op1_record_to_tape", tapePart, "")
 	assert.Equal(t, "clear_track", again.Get("needs_hands.0.id"))
 	assert.FileExists(t, again.Get("stem").(string))
 
 	backup := c.Call("op1_backup_tape", `{"seconds": 2}`)
+	assert.Contains(t, backup.Get("ended"), "asked for")
 	assert.EqualValues(t, 4, backup.Get("stems.#"))
 	assert.Equal(t, true, backup.Get("stems.0.blank"))
 	assert.FileExists(t, backup.Get("main.path").(string))
@@ -74,5 +80,30 @@ func TestAFaultyTapeScoreIsRefusedWithItsProblems(t *testing.T) {
 	refused := c.Fail("op1_record_to_tape", `{"score": {"notes": [{"start": 0, "duration": 1, "pitch": 10}]}}`)
 	assert.Equal(t, false, refused.Get("recorded"))
 	assert.Contains(t, refused.Get("problems.0"), "notes[0].pitch")
+	assert.Empty(t, sim.Log())
+}
+
+func TestACallThatFindsATrackToCopyGoesOnAsAJob(t *testing.T) {
+	home, sim := tooltest.Home(t), op1test.New(&op1test.Options{Speed: 20})
+	c := tooltest.New(t, home, op1tools.Toolsets(home, home.OP1(sim), nil), &mcp.Options{SyncLimit: 3 * time.Second})
+	held, err := take.Open(syllablesFile(t))
+	require.NoError(t, err)
+	defer held.Close()
+	require.NoError(t, sim.SetTrack(2, held))
+	job := c.Try("op1_record_to_tape", tapePart, "")
+	require.NotNil(t, job.Get("job_id"), job.Text)
+	assert.Contains(t, job.Text, "keeping a copy")
+}
+
+func TestATapesFolderReadsAsStemsWithIDs(t *testing.T) {
+	c, sim, home, _ := tapeRig(t)
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("../../op1/tape/testdata")))
+	r := c.Call("op1_backup_tape", `{"folder": %q}`, dir)
+	assert.Equal(t, 96.5, r.Get("tempo"))
+	stem, err := home.Audio(r.Get("stems.1.id").(string))
+	require.NoError(t, err)
+	defer stem.Close()
+	assert.Equal(t, 270*time.Millisecond, stem.Duration())
 	assert.Empty(t, sim.Log())
 }

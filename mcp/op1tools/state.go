@@ -102,6 +102,7 @@ type (
 		Tempo     float64  `json:"tempo_bpm" range:"20,300"`
 		MasterFX  string   `json:"master_fx" doc:"the master effect's type"`
 		Note      string   `json:"note"`
+		Track     int      `json:"track" range:"1,4" doc:"the selected tape track"`
 	}
 	deviceStateResult struct {
 		State op1.Beliefs `json:"device_state"`

@@ -80,6 +80,11 @@ type masterBus struct {
 	peak        float64
 }
 
+// resting reports whether the bus has nothing that rings on.
+func (b *masterBus) resting(m *Master) bool {
+	return m.EQ == [3]int{centre, centre, centre} && m.Knobs[2] == 0 && b.effect.Resting()
+}
+
 func (b *masterBus) process(buf []signal.Frame, m *Master) {
 	if m.EQ != [3]int{centre, centre, centre} {
 		b.equalize(buf, m.EQ)

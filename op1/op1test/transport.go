@@ -90,14 +90,19 @@ func (u *unit) runTape(tracks *trackBuffers, live []signal.Frame) {
 		return
 	}
 	speed := u.tapeSpeed()
-	turn, loops := u.turningPoint()
 	for n := range tracks {
 		u.deck.Play(tracks[n][:len(live)], n, speed)
 	}
 	if u.Tape.Recording {
 		u.deck.Record(live, u.Tape.Track-1, speed, fader(u.Tape.RecordLevel))
 	}
-	u.deck.Advance(len(live), speed)
+	u.moveTape(len(live))
+}
+
+// moveTape moves the head on, round the loop or up to the end.
+func (u *unit) moveTape(frames int) {
+	turn, loops := u.turningPoint()
+	u.deck.Advance(frames, u.tapeSpeed())
 	switch {
 	case u.deck.Head() < turn:
 	case loops:
@@ -123,4 +128,30 @@ func (u *unit) metronome(frames int) (clicks [synth.MaxFrames]float64) {
 		}
 	}
 	return clicks
+}
+
+// idle reports whether the next frames are silent on every channel and change
+// nothing but the head's place. Most of a tape is like that, and a backup plays all of it.
+func (u *unit) idle(live []signal.Frame, clicks *[synth.MaxFrames]float64) bool {
+	if u.Tape.Recording || u.Tape.Playing && u.deck.Head() <= u.deck.End() || !u.bus.resting(&u.Master) {
+		return false
+	}
+	for i, x := range live {
+		if x != (signal.Frame{}) || clicks[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// runBlankTape is runTape and mix for a unit that is idle.
+func (u *unit) runBlankTape(out []float32, frames int) []float32 {
+	switch {
+	case !u.Tape.Playing:
+	case u.countIn > 0:
+		u.countIn -= int64(frames)
+	default:
+		u.moveTape(frames)
+	}
+	return append(out, make([]float32, frames*u.Settings.USBChannels)...)
 }

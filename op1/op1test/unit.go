@@ -141,7 +141,6 @@ func (u *unit) renderBuffer(out []float32, in []signal.Frame) []float32 {
 	var (
 		liveBuffer  [synth.MaxFrames]signal.Frame
 		voiceBuffer [synth.MaxFrames]float64
-		tracks      trackBuffers
 	)
 	live, voice := liveBuffer[:len(in)], voiceBuffer[:len(in)]
 	u.input.pass(in, u.Input, voice, live)
@@ -152,6 +151,10 @@ func (u *unit) renderBuffer(out []float32, in []signal.Frame) []float32 {
 		}
 	}
 	clicks := u.metronome(len(in))
+	if u.idle(live, &clicks) {
+		return u.runBlankTape(out, len(in))
+	}
+	var tracks trackBuffers
 	u.runTape(&tracks, live)
 	return u.mix(out, &tracks, live, clicks)
 }

@@ -13,6 +13,8 @@ import (
 // MaxLength is how much a tape holds.
 const MaxLength = 6 * time.Minute
 
+var errNoFolder = errors.New("tape: the deck was given no folder; it needs one for what it hears on the tape")
+
 // Options configure a [Deck].
 type Options struct {
 	// Hands, if set, is asked to clear and arm tracks, so that Record is one call.
@@ -119,8 +121,8 @@ func (d *Deck) ask(ctx context.Context, waiting *WaitingError) error {
 }
 
 // Estimate returns about how long the next call of Record would take on a real
-// unit, apart from waiting for hands, or the error with which it would be
-// refused. It sends nothing.
+// unit, apart from waiting for hands and copying a track that is in use, or the
+// error with which it would be refused. It sends nothing.
 func (d *Deck) Estimate(part Part) (time.Duration, error) {
 	p, err := newPlan(part)
 	if err != nil {
@@ -137,8 +139,14 @@ func (d *Deck) Estimate(part Part) (time.Duration, error) {
 	if d.opts.Hands == nil {
 		recording = 0 // that is for the next call
 	}
-	copying, err := d.copyTime(p)
-	return pass + copying + recording, cmp.Or(d.checkAll(p), err)
+	return pass + recording, d.checkAll(p)
+}
+
+// MayCopy reports whether the next call of Record may find the part's track in
+// use, and so spend [MaxLength] more than was estimated on a copy of it.
+func (d *Deck) MayCopy(part Part) bool {
+	p, err := newPlan(part)
+	return err == nil && !p.Overdub && d.prepared(p) == nil
 }
 
 func (d *Deck) stage(format string, args ...any) {

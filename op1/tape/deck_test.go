@@ -62,3 +62,27 @@ func TestHandsThatGiveUpLeaveNothingArmed(t *testing.T) {
 	assert.False(t, s.sim.State().Tape.Armed)
 	assert.Nil(t, s.dev.Beliefs().Hold)
 }
+
+func TestTheTrackBelievedSelectedIsTheOneThatTookThePart(t *testing.T) {
+	crunches(t)
+	s := newStudio(t)
+	s.record(tape.Part{Track: 1, Score: phrase(t, "C4 E4")})
+	assert.Equal(t, 1, s.dev.Beliefs().Track.Value)
+
+	part := tape.Part{Track: 3, Score: phrase(t, "G3 A3")}
+	s.prepare(part)
+	assert.False(t, s.dev.Beliefs().Track.Known(), "the person is choosing one")
+	s.hands("arm_recording", 3)
+	s.finish(part)
+	assert.Equal(t, 3, s.dev.Beliefs().Track.Value, "though track 1 played along")
+
+	// With the selected track muted, the only sound is another track's tape.
+	s.hands("clear_track", 3)
+	require.NoError(t, s.dev.SetMixer(t.Context(), 3, op1.Mix{Mute: new(true)}))
+	require.NoError(t, s.dev.Tape(t.Context(), op1.TapePlay))
+	rec, err := s.dev.Play(t.Context(), part.Score, nil)
+	require.NoError(t, err)
+	defer rec.Close()
+	require.Equal(t, []int{1}, rec.ActiveTracks())
+	assert.NotEqual(t, 1, s.dev.Beliefs().Track.Value)
+}

@@ -44,3 +44,28 @@ func Example() {
 	// true - playing track 2 back showed the new part
 	// track 1 blank: true - track 2 blank: false
 }
+
+func ExampleOpenFolder() {
+	dir, err := os.MkdirTemp("", "stems")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+
+	// A tape that was copied from the unit's folder "tapes".
+	folder, err := tape.OpenFolder("testdata/2026-220#02")
+	if err != nil {
+		log.Fatal(err)
+	}
+	stems, err := folder.SaveStems(context.Background(), dir, "sketch")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(folder.Tempo, "BPM,", stems.Duration)
+	for _, clip := range folder.Clips {
+		fmt.Printf("track %d from %v, peaking at %v\n", clip.Track, clip.Start, stems.Tracks[clip.Track-1].Peak)
+	}
+	// Output:
+	// 96.5 BPM, 270ms
+	// track 2 from 10ms, peaking at -6.0 dB
+}

@@ -41,10 +41,10 @@ type guard struct {
 	due     time.Duration // when the part should first be heard
 
 	// What it has found.
-	track      int
-	settled    bool // whether the part has been seen on that track
-	heard      bool
-	firstHeard time.Duration
+	track    int  // that the part goes to
+	settled  bool // whether the part has been seen on that track
+	selected int  // where new sound last came out, or 0
+	heard    bool
 
 	recent         [op1.Tracks][]float32 // in mono, up to one window
 	next           int64
@@ -118,13 +118,12 @@ func (g *guard) inspect(frame int) error {
 		if !sounds(window) {
 			continue
 		}
-		if g.allowed[n] && !g.heard {
-			g.heard, g.firstHeard = true, at
-		}
+		g.heard = g.heard || g.allowed[n]
 		known := g.settled && n+1 == g.track || g.before[n] != nil && at > g.due+scrutiny
 		if known || !g.exceeds(n, frame) {
 			continue
 		}
+		g.selected = n + 1
 		if !g.allowed[n] || g.settled {
 			return fmt.Errorf("%w: the sound came out on track %d, not %d, so the take was stopped %.2f s in; if that track was armed, the first instant of a note is on it. Record the part again",
 				ErrWrongTrack, n+1, g.track, at.Seconds())

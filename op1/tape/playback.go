@@ -91,25 +91,25 @@ var errRinging = errors.New("tape: the unit keeps sounding with the tape stopped
 
 // awaitQuiet cancels any arm and waits for the live sound to end. It shares the
 // selected track's channels, and would be taken for something on the tape.
-func (d *Deck) awaitQuiet(ctx context.Context) error {
+func (d *Deck) awaitQuiet(ctx context.Context) (op1.Info, error) {
 	var ear silenceEar
 	p := hush()
 	p.Watch = ear.hear
 	p.Until = func(time.Duration) bool { return ear.quiet() >= rewindWait }
 	rec, err := d.dev.Run(ctx, p)
 	if err := errors.Join(err, rec.Close()); err != nil {
-		return err
+		return op1.Info{}, err
 	}
 	if rec.Device.Channels < 2*op1.Tracks {
-		return fmt.Errorf("tape: %w", &op1.HandsError{
+		return rec.Device, fmt.Errorf("tape: %w", &op1.HandsError{
 			Reason: "the unit sends only its main mix over USB, so the tracks cannot be told apart",
 			Steps:  handSteps(0, "usb_audio_mode"),
 		})
 	}
 	if ear.quiet() < rewindWait {
-		return errRinging
+		return rec.Device, errRinging
 	}
-	return nil
+	return rec.Device, nil
 }
 
 // A silenceEar follows how long all the tracks have been silent.
@@ -119,16 +119,23 @@ type silenceEar struct {
 
 func (e *silenceEar) hear(b op1.Block) error {
 	e.now = timeOf(b.Frame + int64(len(b.Samples)/b.Channels))
+	if tracksSound(b) {
+		e.lastSound = max(0, e.now)
+	}
+	return nil
+}
+
+// tracksSound reports whether any track has sound in a block.
+func tracksSound(b op1.Block) bool {
 	main := max(0, b.Channels-2*op1.Tracks)
 	for frame := b.Samples; len(frame) >= b.Channels; frame = frame[b.Channels:] {
 		for _, x := range frame[main:b.Channels] {
 			if math.Abs(float64(x)) >= blankLevel {
-				e.lastSound = max(0, e.now)
-				return nil
+				return true
 			}
 		}
 	}
-	return nil
+	return false
 }
 
 func (e *silenceEar) quiet() time.Duration { return e.now - e.lastSound }

@@ -71,8 +71,8 @@ func (d *Deck) beforePath(track int) string {
 
 // checkAll refuses now whatever would be refused at any later step.
 func (d *Deck) checkAll(p *plan) error {
-	if _, err := d.readLedger(); err != nil {
-		return err
+	if d.dir == "" {
+		return errNoFolder
 	}
 	if p.Track != 0 && d.muted(p.Track) {
 		return refuse("track", "track %d is muted or turned down in the mixer, so what it holds cannot be heard; bring it up first", p.Track)
@@ -84,20 +84,13 @@ func (d *Deck) checkAll(p *plan) error {
 	return d.dev.Check(append([]op1.Program{hush(), p.setup(), p.playback()}, p.recording()...)...)
 }
 
-// muted reports whether the driver itself has silenced a track.
-func (d *Deck) muted(track int) bool {
-	controls := d.dev.Beliefs().Controls
-	volume, known := controls[fmt.Sprintf("mixer_volume %d", track)]
-	return controls[fmt.Sprintf("mixer_mute %d", track)] >= 64 || known && volume < 8
-}
-
 // prepare checks the tape, and returns what the person has to do next.
 func (d *Deck) prepare(ctx context.Context, p *plan) (*WaitingError, error) {
 	if err := d.checkAll(p); err != nil {
 		return nil, err
 	}
 	d.stage("listening to what the tape holds")
-	if err := d.awaitQuiet(ctx); err != nil {
+	if _, err := d.awaitQuiet(ctx); err != nil {
 		return nil, err
 	}
 	if err := d.run(ctx, p.setup()); err != nil {
@@ -108,6 +101,10 @@ func (d *Deck) prepare(ctx context.Context, p *plan) (*WaitingError, error) {
 		return nil, err
 	}
 	if ready.Track, err = d.chooseTrack(ctx, p, ready); err != nil {
+		return nil, err
+	}
+	// The person is about to press track keys, and the unit will not say which.
+	if err := d.dev.ForgetTrack(); err != nil {
 		return nil, err
 	}
 	if ready.Taken[ready.Track-1] && !p.Overdub {
@@ -141,7 +138,7 @@ func (d *Deck) survey(ctx context.Context, p *plan) (*preparation, error) {
 		}
 		ready.Used[track-1], ready.Taken[track-1] = !unused, !free
 	}
-	return ready, d.forgetLifted(ctx, p.start, ready)
+	return ready, nil
 }
 
 // chooseTrack returns the part's track or else the selected one, found by
@@ -171,13 +168,14 @@ func (d *Deck) chooseTrack(ctx context.Context, p *plan, ready *preparation) (in
 }
 
 func (d *Deck) askToClear(ctx context.Context, p *plan, track int) (*WaitingError, error) {
-	d.stage("keeping a copy of track %d", track)
-	stem, length, err := d.keepTrack(ctx, track, p.start+p.lead+p.length())
+	d.stage("keeping a copy of all six minutes of track %d", track)
+	kept, err := d.keepTrack(ctx, track)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("tape: track %d is not empty where the part goes, and must not be cleared, since it could not be copied whole: %w", track, err)
 	}
-	reason := fmt.Sprintf("track %d is not empty where the part goes, and the tape would add the part to what is there. Its first %.1f s, up to where it falls silent, are saved in %s. Have it cleared, or choose another track, or overdub",
-		track, length.Seconds(), stem)
+	stem := kept.Tracks[track-1].Path
+	reason := fmt.Sprintf("track %d is not empty where the part goes, and the tape would add the part to what is there. All six minutes of it were played, and the %.1f s up to its last sound are saved in %s. Have it cleared, or choose another track, or overdub",
+		track, kept.Duration.Seconds(), stem)
 	waiting := &WaitingError{HandsError: op1.HandsError{Reason: reason, Steps: handSteps(track, "clear_track")}, Track: track, Stem: stem}
 	return waiting, d.run(ctx, locate(p.bars))
 }

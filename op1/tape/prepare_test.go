@@ -23,9 +23,7 @@ func TestATrackInUseIsCopiedWholeBeforeItIsCleared(t *testing.T) {
 	held := s.samples(3)
 
 	part := tape.Part{Track: 3, Score: phrase(t, "D4 F4")}
-	estimate, err := s.deck.Estimate(part)
-	require.NoError(t, err)
-	assert.Greater(t, estimate, 19*time.Second, "it includes playing the track to its end")
+	assert.True(t, s.deck.MayCopy(part))
 	waiting := s.prepare(part)
 	assert.Equal(t, []string{"clear_track"}, ids(waiting.Steps))
 	assert.Equal(t, 3, waiting.Steps[0].Track)

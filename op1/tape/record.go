@@ -64,9 +64,8 @@ func (d *Deck) record(ctx context.Context, p *plan, ready *preparation) (_ *Take
 	if err == nil && !g.heard {
 		err = g.silent()
 	}
-	if g.heard {
-		// Whatever comes of the take, a backup should reach this far.
-		err = errors.Join(err, d.remember(context.WithoutCancel(ctx), stretch{g.track, p.start + g.firstHeard, p.start + rec.Elapsed}))
+	if g.selected != 0 {
+		err = errors.Join(err, d.dev.Learn(op1.Detected, op1.State{Track: g.selected}))
 	}
 	switch {
 	case errors.Is(err, ErrWrongTrack):
@@ -96,7 +95,7 @@ func (t *Take) present(p *plan) {
 func (d *Deck) prove(ctx context.Context, t *Take, p *plan, e evidence, live pass) error {
 	d.stage("playing track %d back, to see that the part is there", t.Track)
 	t.Reason = "the part was played whole, but the tape could not be played back; do not record it again without listening"
-	if err := d.awaitQuiet(ctx); err != nil {
+	if _, err := d.awaitQuiet(ctx); err != nil {
 		return err
 	}
 	after, err := d.play(ctx, p.playback())
