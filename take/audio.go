@@ -34,7 +34,8 @@ type Audio struct {
 	source                 audiofile.Samples
 	rate, channels, frames int
 	warnings               []string
-	file                   io.Closer // nil in memory and in views
+	file                   io.Closer  // nil in memory and in views
+	instrument             Instrument // none in views
 }
 
 // New returns audio with one slice of samples for each channel. It keeps the
@@ -82,7 +83,7 @@ func (a *Audio) Duration() time.Duration { return a.timeAt(a.frames) }
 // Warnings says what is wrong with a file that could still be read, such as one that was cut short.
 func (a *Audio) Warnings() []string { return slices.Clone(a.warnings) }
 
-// Close releases the file behind audio that came from Open. On any other Audio,
+// Close releases the file behind audio that came from Open or Decode. On any other Audio,
 // views included, it does nothing.
 func (a *Audio) Close() error {
 	if a.file == nil {

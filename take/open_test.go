@@ -2,6 +2,7 @@ package take
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"os"
 	"path/filepath"
@@ -25,26 +26,39 @@ func openedFile(tb testing.TB, path string) *Audio {
 
 func decodeBytes(data []byte) (*Audio, error) { return Decode(bytes.NewReader(data), int64(len(data))) }
 
-func TestOtherFormatsAreNamedWithAWayOut(t *testing.T) {
-	for head, name := range map[string]string{
-		"ID3\x04\x00\x00\x00\x00\x00\x00\xff\xfb": "MP3",
-		"\xff\xfb\x90\x00":                        "MP3",
-		"OggS\x00\x02":                            "Ogg",
-		"\x00\x00\x00\x20ftypM4A ":                "M4A",
-		"caff\x00\x01":                            "CAF",
-	} {
+func TestWithNoConverterAnErrorSaysWhatToInstall(t *testing.T) {
+	if runtime.GOOS == "darwin" {
+		t.Skip("Homebrew's ffmpeg is found whatever the PATH")
+	}
+	t.Setenv("PATH", t.TempDir())
+	for head, name := range map[string]string{"OggS\x00\x02": "Ogg", "\x00\x00\x00\x20ftypM4A ": "M4A", "caff\x00\x01": "CAF"} {
 		path := filepath.Join(t.TempDir(), "song.wav")
 		require.NoError(t, os.WriteFile(path, []byte(head), 0o600))
 		_, err := Open(path)
 		require.ErrorIs(t, err, ErrFormat)
 		assert.ErrorContains(t, err, name)
-		assert.ErrorContains(t, err, "ffmpeg -i")
+		assert.ErrorContains(t, err, "install ffmpeg")
+	}
+}
+
+func TestACancelStopsOpeningAndReading(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	const path = "../internal/audiofile/testdata/sweep.mp3"
+	audio, err := OpenContext(ctx, path)
+	require.NoError(t, err)
+	defer audio.Close()
+	cancel()
+	assert.Len(t, samplesOf(t, audio), 2*88200, "what is open stays readable")
+	assert.ErrorIs(t, audio.WithContext(ctx).WriteWAV(filepath.Join(t.TempDir(), "a.wav")), context.Canceled)
+	for _, path := range []string{path, "../internal/audiofile/testdata/tones.flac"} {
+		_, err = OpenContext(ctx, path)
+		assert.ErrorIs(t, err, context.Canceled)
 	}
 }
 
 func TestAnErrorQuotesNothingFromTheFile(t *testing.T) {
 	_, err := decodeBytes([]byte("GEMINI_API_KEY=hunter2\n"))
-	assert.EqualError(t, err, "take: the input is not an audio file, and only WAV, AIFF and FLAC are read")
+	assert.EqualError(t, err, "take: the input is not an audio file; WAV, AIFF, FLAC and MP3 are read directly, and M4A, Ogg and Opus through ffmpeg")
 }
 
 func TestOpenRefusesWhatIsNotAFile(t *testing.T) {

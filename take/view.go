@@ -1,6 +1,7 @@
 package take
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -13,8 +14,24 @@ import (
 // view returns audio like a, with other samples and no file of its own.
 func (a *Audio) view(source audiofile.Samples) *Audio {
 	v := *a
-	v.source, v.file = source, nil
+	v.source, v.file, v.instrument = source, nil, Instrument{}
 	return &v
+}
+
+// WithContext returns a view whose reads fail once ctx has ended, which stops
+// anything long that is done with it, such as WriteWAV.
+func (a *Audio) WithContext(ctx context.Context) *Audio { return a.view(cancellable{a.source, ctx}) }
+
+type cancellable struct {
+	source audiofile.Samples
+	ctx    context.Context
+}
+
+func (c cancellable) ReadFrames(dst []float32, frame int) error {
+	if err := context.Cause(c.ctx); err != nil {
+		return err
+	}
+	return c.source.ReadFrames(dst, frame)
 }
 
 // Slice returns the audio between two times, which are clamped to its length.

@@ -47,7 +47,7 @@ func decodeAIFF(file *io.SectionReader, aifc bool) (*File, error) {
 		if name, ok := aifcCodecs[kind]; ok {
 			what = "an AIFF-C file compressed with " + name
 		}
-		return nil, &UnsupportedError{what, true}
+		return nil, &UnsupportedError{What: what, demuxer: "aiff"}
 	}
 	if c.bytes == 0 {
 		c.bytes = (bits + 7) / 8
@@ -69,7 +69,11 @@ func decodeAIFF(file *io.SectionReader, aifc bool) (*File, error) {
 	case frames == 0 || size > sound.size-skip:
 		size = max(0, sound.size-skip)
 	}
-	return newPCM(file, c, extendedToInt(common[8:18]), channels, sound.start+skip, size)
+	f, err := newPCM(file, c, extendedToInt(common[8:18]), channels, sound.start+skip, size)
+	if err == nil && size >= 0 {
+		f.Instrument = aiffInstrument(file)
+	}
+	return f, err
 }
 
 // extendedToInt rounds the 80-bit float in which AIFF stores its rate. A negative

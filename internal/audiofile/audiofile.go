@@ -1,9 +1,11 @@
 // Package audiofile reads and writes the bytes of audio files: WAV, RF64, AIFF,
-// AIFF-C and FLAC in, WAV out. No size in a header is trusted, and no error quotes a file.
+// AIFF-C, FLAC and MP3 in, other formats through ffmpeg or afconvert, and WAV out.
+// No size in a header is trusted, and no error quotes a file.
 package audiofile
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -19,13 +21,28 @@ const (
 // ErrDamaged marks a file of a known format that cannot be read.
 var ErrDamaged = errors.New("the audio file is damaged")
 
-// UnsupportedError names a format or codec that is not read.
+// The limits on a compressed file. Opening one reads all of it, and a few bytes of it can stand for a great deal of audio.
+const (
+	MaxCompressedBytes   = 1 << 30
+	MaxCompressedSamples = 1 << 30 // of all channels together: over three hours of CD audio
+)
+
+var errTooLong = fmt.Errorf("the compressed file is over the limit of %d GiB or %d million samples; split it, or convert it to WAV",
+	MaxCompressedBytes>>30, MaxCompressedSamples/1_000_000)
+
+// UnsupportedError names a format or codec that is not read here.
 type UnsupportedError struct {
-	What  string // with its article: "an MP3 file"
-	Audio bool   // whether a converter could make a WAV file of it
+	What string // with its article: "an Ogg file"
+	// demuxer is ffmpeg's name for the format, or "" if the file is not audio.
+	demuxer string
+	// inner is the part to convert, if that is not the whole file.
+	inner *io.SectionReader
 }
 
 func (e *UnsupportedError) Error() string { return e.What }
+
+// Audio reports whether the file holds sound, which ffmpeg could convert.
+func (e *UnsupportedError) Audio() bool { return e.demuxer != "" }
 
 // Samples gives random access to decoded audio, from any goroutine.
 type Samples interface {
@@ -39,73 +56,108 @@ type File struct {
 	Rate, Channels, Frames int
 	// Promised is the number of frames that the header claims, if the file holds fewer.
 	Promised int64
+	// Warnings says what else is wrong with a file that can still be read.
+	Warnings []string
+	// Instrument is how the file asks to be played by a sampler, or nil.
+	Instrument *Instrument
+	// Converted is the temporary file behind converted audio, to be closed when done, or nil.
+	Converted io.Closer
 }
 
-// Decode reads the header of the size bytes in r, whose format it tells by content.
-func Decode(r io.ReaderAt, size int64) (*File, error) {
-	head, err := readUpTo(r, 0, 16)
+// Decode opens the size bytes in r, whose format it tells by content. A format
+// that it does not read itself is converted, if a program for that is installed.
+func Decode(ctx context.Context, r io.ReaderAt, size int64) (*File, error) {
+	file, err := skipID3(r, size)
 	if err != nil {
 		return nil, err
 	}
-	// Taggers put an ID3 block in front of FLAC files as well as MP3 files.
-	if len(head) >= 10 && bytes.HasPrefix(head, []byte("ID3")) {
-		skip := 10 + int64(head[6])<<21 + int64(head[7])<<14 + int64(head[8])<<7 + int64(head[9])
-		if magic, _ := readUpTo(r, skip, 4); string(magic) == "fLaC" {
-			return decodeFLAC(io.NewSectionReader(r, skip, size-skip))
-		}
+	f, err := decode(ctx, file, file.Size() < size)
+	if other, ok := errors.AsType[*UnsupportedError](err); ok && other.Audio() {
+		return convert(ctx, file, other)
 	}
-	file := io.NewSectionReader(r, 0, size)
+	return f, err
+}
+
+func decode(ctx context.Context, file *io.SectionReader, tagged bool) (*File, error) {
+	head, err := readUpTo(file, 0, 2*mp3Window)
+	if err != nil {
+		return nil, err
+	}
 	switch {
 	case has(head, 8, "WAVE") && (has(head, 0, "RIFF") || has(head, 0, "RF64") || has(head, 0, "BW64")):
-		return decodeWAV(file)
+		return decodeWAV(ctx, file)
 	case has(head, 0, "FORM") && (has(head, 8, "AIFF") || has(head, 8, "AIFC")):
 		return decodeAIFF(file, has(head, 8, "AIFC"))
 	case has(head, 0, "fLaC"):
-		return decodeFLAC(file)
-	case size < 12 && (has(head, 0, "RIFF") || has(head, 0, "RF64") || has(head, 0, "FORM")):
+		return decodeFLAC(ctx, file)
+	case len(head) < 12 && (has(head, 0, "RIFF") || has(head, 0, "RF64") || has(head, 0, "FORM")):
 		return nil, damaged("it ends inside its header")
 	}
-	return nil, identify(head)
-}
-
-// foreign lists the signatures of formats that people bring and we do not read.
-var foreign = []struct {
-	at    int
-	magic string
-	UnsupportedError
-}{
-	{0, "ID3", UnsupportedError{"an MP3 file", true}},
-	{0, "OggS", UnsupportedError{"an Ogg file (Vorbis or Opus)", true}},
-	{4, "ftyp", UnsupportedError{"an MP4 or M4A file (AAC or ALAC)", true}},
-	{0, "\xff\xf1", UnsupportedError{"an AAC file", true}},
-	{0, "\xff\xf9", UnsupportedError{"an AAC file", true}},
-	{0, "caff", UnsupportedError{"a Core Audio (CAF) file", true}},
-	{0, "\x1a\x45\xdf\xa3", UnsupportedError{"a WebM or Matroska file", true}},
-	{0, "\x30\x26\xb2\x75", UnsupportedError{"a WMA file", true}},
-	{0, "riff", UnsupportedError{"a Wave64 file", true}},
-	{0, "RIFX", UnsupportedError{"a big-endian (RIFX) WAV file", true}},
-	{0, "wvpk", UnsupportedError{"a WavPack file", true}},
-	{0, "MAC ", UnsupportedError{"a Monkey's Audio file", true}},
-	{0, ".snd", UnsupportedError{"a Sun AU file", true}},
-	{0, "#!AMR", UnsupportedError{"an AMR file", true}},
-	{8, "AVI ", UnsupportedError{"an AVI file", true}},
-	{0, "MThd", UnsupportedError{"a MIDI file, which holds notes and no sound", false}},
-	{0, "\xff\xfe", UnsupportedError{"not an audio file", false}}, // UTF-16 text, which would pass for an MPEG frame
-}
-
-func identify(head []byte) error {
 	for _, f := range foreign {
 		if has(head, f.at, f.magic) {
-			return &f.UnsupportedError
+			return nil, &UnsupportedError{What: f.what, demuxer: f.demuxer}
 		}
 	}
+	_, isMP3 := readMP3Header(head)
 	switch {
-	case len(head) == 0:
-		return &UnsupportedError{What: "empty"}
+	case isMP3 || holdsMP3(head):
+		return decodeMP3(ctx, file)
 	case len(head) >= 2 && head[0] == 0xff && head[1]&0xe0 == 0xe0:
-		return &UnsupportedError{"an MP3 file", true}
+		return nil, &UnsupportedError{What: "an MPEG audio file other than a usual MP3", demuxer: "mp3"}
+	case tagged:
+		return decodeMP3(ctx, file)
+	case len(head) == 0:
+		return nil, &UnsupportedError{What: "empty"}
 	}
-	return &UnsupportedError{What: "not an audio file"}
+	return nil, &UnsupportedError{What: "not an audio file"}
+}
+
+// foreign lists the signatures of formats that people bring and we do not read ourselves.
+var foreign = []struct {
+	at                   int
+	magic, what, demuxer string
+}{
+	{0, "OggS", "an Ogg file (Vorbis or Opus)", "ogg"},
+	{4, "ftyp", "an MP4 or M4A file (AAC or ALAC)", "m4a"},
+	{0, "\xff\xf1", "an AAC file", "aac"},
+	{0, "\xff\xf9", "an AAC file", "aac"},
+	{0, "caff", "a Core Audio (CAF) file", "caf"},
+	{0, "\x1a\x45\xdf\xa3", "a WebM or Matroska file", "webm"},
+	{0, "\x30\x26\xb2\x75", "a WMA file", "asf"},
+	{0, "riff", "a Wave64 file", "w64"},
+	{0, "RIFX", "a big-endian (RIFX) WAV file", "wav"},
+	{0, "wvpk", "a WavPack file", "wv"},
+	{0, "MAC ", "a Monkey's Audio file", "ape"},
+	{0, ".snd", "a Sun AU file", "au"},
+	{0, "#!AMR", "an AMR file", "amr"},
+	{8, "AVI ", "an AVI file", "avi"},
+	{0, "MThd", "a MIDI file, which holds notes and no sound", ""},
+	{0, "\xff\xfe", "not an audio file", ""}, // UTF-16 text, which would pass for an MPEG frame
+}
+
+// skipID3 returns what follows the ID3 tags, which taggers put in front of any format.
+func skipID3(r io.ReaderAt, size int64) (*io.SectionReader, error) {
+	var start int64
+	for range maxChunks {
+		head, err := readUpTo(r, start, 10)
+		if err != nil {
+			return nil, err
+		}
+		if id3Size(head) == 0 {
+			break
+		}
+		start = min(size, start+int64(id3Size(head)))
+	}
+	return io.NewSectionReader(r, start, size-start), nil
+}
+
+// id3Size returns the length of the ID3v2 tag that data starts with, or 0.
+func id3Size(data []byte) int {
+	if len(data) < 10 || !has(data, 0, "ID3") || data[3] > 4 || (data[6]|data[7]|data[8]|data[9]) >= 0x80 {
+		return 0
+	}
+	footer := 10 * int(data[5]>>4&1)
+	return 10 + int(data[6])<<21 + int(data[7])<<14 + int(data[8])<<7 + int(data[9]) + footer
 }
 
 func has(b []byte, at int, magic string) bool {
@@ -124,6 +176,16 @@ func readUpTo(r io.ReaderAt, offset, n int64) ([]byte, error) {
 
 func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+}
+
+// A layout is a rate and a number of channels.
+type layout struct{ rate, channels int }
+
+func (l layout) String() string { return fmt.Sprintf("%d-channel audio at %d Hz", l.channels, l.rate) }
+
+// changesFormat refuses a file whose layout changes after some frames, as when two were joined end to end.
+func changesFormat(frames int, from, to layout) error {
+	return damaged("it changes format at %.3f s, from %v to %v; bring each part as a file of its own", float64(frames)/float64(from.rate), from, to)
 }
 
 // CheckLayout refuses a rate or a channel count outside the limits.

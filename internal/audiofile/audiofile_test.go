@@ -31,16 +31,28 @@ func tonesSamples() (samples []float32) {
 	return samples
 }
 
-func tonesFLAC(tb testing.TB) []byte {
-	data, err := os.ReadFile("testdata/tones.flac")
+func fixture(tb testing.TB, name string) []byte {
+	data, err := os.ReadFile(filepath.Join("testdata", name))
 	require.NoError(tb, err)
 	return data
 }
 
+func tonesFLAC(tb testing.TB) []byte { return fixture(tb, "tones.flac") }
+
+func refusal(tb testing.TB, data []byte) error {
+	tb.Helper()
+	_, err := Decode(tb.Context(), bytes.NewReader(data), int64(len(data)))
+	require.Error(tb, err)
+	return err
+}
+
 func readAll(tb testing.TB, data []byte) (*File, []float32) {
 	tb.Helper()
-	f, err := Decode(bytes.NewReader(data), int64(len(data)))
+	f, err := Decode(tb.Context(), bytes.NewReader(data), int64(len(data)))
 	require.NoError(tb, err)
+	if f.Converted != nil {
+		tb.Cleanup(func() { assert.NoError(tb, f.Converted.Close()) })
+	}
 	samples := make([]float32, f.Frames*f.Channels)
 	require.NoError(tb, f.ReadFrames(samples, 0))
 	return f, samples
@@ -82,7 +94,7 @@ func TestEveryLayoutGivesTheSameSamples(t *testing.T) {
 func TestFFmpegsFilesAreRead(t *testing.T) {
 	ffmpeg := testenv.Program(t, "ffmpeg")
 	codecs := map[string][]string{
-		"wav":  {"pcm_u8", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_f64le", "pcm_mulaw", "adpcm_ms"},
+		"wav":  {"pcm_u8", "pcm_s24le", "pcm_s32le", "pcm_f32le", "pcm_f64le", "pcm_mulaw"},
 		"aiff": {"pcm_s8", "pcm_u8", "pcm_s16be", "pcm_s16le", "pcm_s24be", "pcm_s32be", "pcm_f32be", "pcm_f64be", "pcm_alaw"},
 		"flac": {"flac"},
 	}
@@ -98,14 +110,12 @@ func TestFFmpegsFilesAreRead(t *testing.T) {
 		for _, codec := range names {
 			data, err := os.ReadFile(filepath.Join(dir, codec+"."+ext))
 			require.NoError(t, err)
-			if strings.Contains(codec, "law") || strings.Contains(codec, "adpcm") {
-				_, err := Decode(bytes.NewReader(data), int64(len(data)))
-				assert.ErrorContains(t, err, "compressed with", codec)
-				continue
-			}
 			step := 1.0 / (1 << 15)
 			if strings.HasSuffix(codec, "8") {
 				step = 1.0 / (1 << 7)
+			}
+			if strings.HasSuffix(codec, "law") {
+				step = 1.0 / (1 << 5)
 			}
 			_, samples := readAll(t, data)
 			require.InDeltaSlice(t, tonesSamples(), samples, step, "%s in %s", codec, ext)
@@ -176,11 +186,58 @@ func TestASmallFLACThatStandsForTooMuchAudioIsRefused(t *testing.T) {
 	f, _ := readAll(t, slices.Concat(head, block, block))
 	require.Equal(t, 2*32768, f.Frames)
 
-	data := slices.Concat(head, bytes.Repeat(block, MaxFLACSamples/65536+2))
-	_, err := Decode(bytes.NewReader(data), int64(len(data)))
+	data := slices.Concat(head, bytes.Repeat(block, MaxCompressedSamples/65536+2))
+	_, err := Decode(t.Context(), bytes.NewReader(data), int64(len(data)))
 	require.ErrorContains(t, err, "over the limit")
-	_, err = Decode(bytes.NewReader(head), MaxFLACBytes+1)
+	_, err = Decode(t.Context(), bytes.NewReader(head), MaxCompressedBytes+1)
 	require.ErrorContains(t, err, "over the limit")
+}
+
+// silentBlock is a FLAC block of 256 frames, with the given codes for its rate and channels.
+func silentBlock(rateCode, channels byte) []byte {
+	block := []byte{0xff, 0xf8, 0x80 | rateCode, (channels-1)<<4 | 0x08, 0}
+	block = append(append(block, crc8(block)), make([]byte, 3*channels)...)
+	return binary.BigEndian.AppendUint16(block, uint16(sum16(block)))
+}
+
+func TestAFLACThatChangesFormatIsRefused(t *testing.T) {
+	const at8k, at48k = 4, 10
+	first := tonesFLAC(t) // 0.1 s of stereo at 8 kHz
+	for want, rest := range map[string][]byte{
+		"to 1-channel audio at 8000 Hz":  bytes.Repeat(silentBlock(at8k, 1), 3),
+		"to 2-channel audio at 48000 Hz": silentBlock(at48k, 2),
+		"a second FLAC file":             first,
+		"a second FLAC file begins":      slices.Concat([]byte("TAG"), make([]byte, 125), first),
+	} {
+		err := refusal(t, slices.Concat(first, rest))
+		assert.ErrorIs(t, err, ErrDamaged)
+		assert.ErrorContains(t, err, want)
+		assert.ErrorContains(t, err, "at 0.100 s")
+	}
+	f, _ := readAll(t, slices.Concat(first, silentBlock(at8k, 2)))
+	assert.Equal(t, 800+256, f.Frames)
+}
+
+func TestADamagedFLACOfUnknownLengthSaysSo(t *testing.T) {
+	data := tonesFLAC(t)
+	clear(data[22:26]) // the count of frames
+	data[len(data)-1000] ^= 0x10
+	f, _ := readAll(t, data)
+	require.Len(t, f.Warnings, 1)
+	assert.Contains(t, f.Warnings[0], "damaged")
+}
+
+func TestARootAndALoopAreReadFromEitherFormat(t *testing.T) {
+	word := func(v uint32) string { return string(binary.LittleEndian.AppendUint32(nil, v)) }
+	smpl := "smpl" + word(60) + strings.Repeat(word(0), 3) + word(57) + word(1<<30) + word(0) + word(0) + word(1) + word(0) +
+		word(0) + word(0) + word(100) + word(199) + word(0) + word(0)
+	// The same in AIFF: 25 cents sharp, and a sustain loop from marker 7 to marker 9.
+	inst := "INST\x00\x00\x00\x14\x39\xe7\x00\x7f\x01\x7f\x00\x00\x00\x01\x00\x07\x00\x09\x00\x00\x00\x00\x00\x00" +
+		"MARK\x00\x00\x00\x16\x00\x02\x00\x07\x00\x00\x00\x64\x02in\x00\x00\x09\x00\x00\x00\xc8\x03out"
+	for _, data := range []string{layouts["plain"] + smpl, wavStart + smpl + wavFormat + wavData, layouts["AIFF-C sowt"] + inst} {
+		f, _ := readAll(t, []byte(data))
+		assert.Equal(t, &Instrument{Root: 57.25, LoopStart: 100, LoopEnd: 200}, f.Instrument)
+	}
 }
 
 func TestAGrowingHeaderBecomesRF64InPlace(t *testing.T) {
@@ -191,7 +248,7 @@ func TestAGrowingHeaderBecomesRF64InPlace(t *testing.T) {
 	assert.Equal(t, "RF64\xff\xff\xff\xffWAVEds64", string(header[:16]))
 	assert.Equal(t, uint64(len(header))-8+frames*72, binary.LittleEndian.Uint64(header[20:]))
 
-	f, err := Decode(bytes.NewReader(header), int64(len(header))+frames*72+100)
+	f, err := Decode(t.Context(), bytes.NewReader(header), int64(len(header))+frames*72+100)
 	require.NoError(t, err)
 	assert.Equal(t, frames, f.Frames)
 }
@@ -201,16 +258,18 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(data))
 	}
 	f.Add(tonesFLAC(f)[:400])
+	f.Add(fixture(f, "sweep.mp3")[:2000])
+	useConverters(f)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := Decode(bytes.NewReader(data), int64(len(data)))
+		file, err := Decode(t.Context(), bytes.NewReader(data), int64(len(data)))
 		if err != nil {
 			return
 		}
 		require.NoError(t, CheckLayout(file.Rate, file.Channels))
 		n := min(file.Frames, 1000)
-		// A FLAC block can have its checksums right and still make no sense.
+		// A compressed block can look right from outside and still make no sense.
 		if err := file.ReadFrames(make([]float32, n*file.Channels), file.Frames-n); err != nil {
-			require.IsType(t, &flacFile{}, file.Samples)
+			require.IsType(t, &blockCache{}, file.Samples)
 			require.ErrorIs(t, err, ErrDamaged)
 		}
 	})

@@ -2,30 +2,21 @@ package audiofile
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"io"
 	"slices"
-	"sort"
-	"sync"
 
 	"github.com/mewkiz/flac/frame"
 )
 
-// flacCache is the number of decoded blocks kept, so that overlapping windows decode each block once.
-const flacCache = 16
-
 // flacFile decodes blocks on demand.
 type flacFile struct {
-	file           *io.SectionReader
-	channels, bits int
-	blocks         []flacBlock
-
-	mu    sync.Mutex
-	raw   []byte
-	cache [flacCache]struct {
-		block   int
-		samples []float32
-	}
+	file *io.SectionReader
+	layout
+	bits   int
+	blocks []flacBlock
+	raw    []byte
 }
 
 type flacBlock struct {
@@ -33,9 +24,9 @@ type flacBlock struct {
 	size, frame int
 }
 
-func decodeFLAC(file *io.SectionReader) (*File, error) {
-	if file.Size() > MaxFLACBytes {
-		return nil, errFLACTooLong
+func decodeFLAC(ctx context.Context, file *io.SectionReader) (*File, error) {
+	if file.Size() > MaxCompressedBytes {
+		return nil, errTooLong
 	}
 	// The stream information is always the first metadata block.
 	head, err := readUpTo(file, 4, 22)
@@ -47,24 +38,29 @@ func decodeFLAC(file *io.SectionReader) (*File, error) {
 	}
 	packed := binary.BigEndian.Uint64(head[14:])
 	rate, claimed := int(packed>>44), int64(packed&(1<<36-1))
-	f := &flacFile{file: file, channels: int(packed>>41&7) + 1, bits: int(packed>>36&31) + 1}
+	f := &flacFile{file: file, layout: layout{rate, int(packed>>41&7) + 1}, bits: int(packed>>36&31) + 1}
 	if err := CheckLayout(rate, f.channels); err != nil {
 		return nil, damaged("%v", err)
 	}
 	if f.bits > 24 {
-		return nil, &UnsupportedError{"a FLAC file of more than 24 bits", true}
+		return nil, &UnsupportedError{What: "a FLAC file of more than 24 bits", demuxer: "flac"}
 	}
 	offset, err := skipFLACMetadata(file)
 	if err != nil {
 		return nil, err
 	}
 
-	decoded := &File{Samples: f, Rate: rate, Channels: f.channels}
-	if decoded.Frames, err = f.index(offset); err != nil {
+	cache := &blockCache{channels: f.channels}
+	cache.decode = func(dst []float32, block int) ([]float32, error) { return f.decodeBlock(dst, f.blocks[block]) }
+	decoded := &File{Samples: cache, Rate: rate, Channels: f.channels}
+	if err := f.index(ctx, offset, decoded); err != nil {
 		return nil, err
 	}
+	for _, block := range f.blocks {
+		cache.starts = append(cache.starts, block.frame)
+	}
 	if claimed > int64(decoded.Frames) {
-		decoded.Promised = claimed
+		decoded.Promised, decoded.Warnings = claimed, nil // the shortfall says more
 	}
 	return decoded, nil
 }
@@ -121,27 +117,4 @@ func (f *flacFile) decodeBlock(dst []float32, at flacBlock) (samples []float32, 
 		}
 	}
 	return samples, nil
-}
-
-func (f *flacFile) ReadFrames(dst []float32, frame int) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	i := sort.Search(len(f.blocks), func(i int) bool { return f.blocks[i].frame > frame }) - 1
-	for ; len(dst) > 0; i++ {
-		slot := &f.cache[i%flacCache]
-		if slot.samples == nil || slot.block != i {
-			samples, err := f.decodeBlock(slot.samples, f.blocks[i])
-			slot.block, slot.samples = i, samples
-			if err != nil {
-				return err
-			}
-		}
-		skip := (frame - f.blocks[i].frame) * f.channels
-		if skip < 0 || skip >= len(slot.samples) || i+1 == len(f.blocks) && len(slot.samples)-skip < len(dst) {
-			return damaged("it has changed since it was opened")
-		}
-		n := copy(dst, slot.samples[skip:])
-		dst, frame = dst[n:], frame+n/f.channels
-	}
-	return nil
 }

@@ -6,16 +6,21 @@ import (
 )
 
 // A blockHeader is what starts each block of a FLAC file (RFC 9639 calls them frames).
-type blockHeader struct{ size, frames, channels int }
+type blockHeader struct {
+	size, frames int
+	layout       // with a rate of 0 if the block leaves that to the file's header
+}
 
 // readBlockHeader returns the header that data starts with, or the zero one.
 func readBlockHeader(data []byte) blockHeader {
 	var b [20]byte // room for whatever the codes claim
-	if copy(b[:], data); b[0] != 0xff || b[1]&0xfe != 0xf8 {
+	copy(b[:], data)
+	if b[0] != 0xff || b[1]&0xfe != 0xf8 {
 		return blockHeader{}
 	}
 	// The block's number is coded as in UTF-8, and the last channel codes are kinds of stereo.
-	h := blockHeader{size: 4 + max(1, bits.LeadingZeros8(^b[4])), channels: int(b[3]>>4) + 1}
+	h := blockHeader{size: 4 + max(1, bits.LeadingZeros8(^b[4]))}
+	h.channels = int(b[3]>>4) + 1
 	if h.channels > 8 {
 		h.channels = 2
 	}
@@ -31,13 +36,18 @@ func readBlockHeader(data []byte) blockHeader {
 	default:
 		h.frames = 1 << code
 	}
-	switch b[2] & 0xf { // the rate's code
+	switch code := b[2] & 0xf; code {
 	case 12:
-		h.size++
-	case 13, 14:
-		h.size += 2
+		h.rate, h.size = 1000*int(b[h.size]), h.size+1
+	case 13:
+		h.rate, h.size = int(binary.BigEndian.Uint16(b[h.size:])), h.size+2
+	case 14:
+		h.rate, h.size = 10*int(binary.BigEndian.Uint16(b[h.size:])), h.size+2
+	default:
+		h.rate = [16]int{0, 88200, 176400, 192000, 8000, 16000, 22050, 24000, 32000, 44100, 48000, 96000}[code]
 	}
-	if h.size++; h.size > len(data) || crc8(b[:h.size]) != 0 {
+	h.size++
+	if h.size > len(data) || crc8(b[:h.size]) != 0 {
 		return blockHeader{}
 	}
 	return h

@@ -1,19 +1,13 @@
 package audiofile
 
 import (
+	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 )
-
-// The limits on a FLAC file. Opening one reads all of it, and a few bytes of it can stand for a great deal of audio.
-const (
-	MaxFLACBytes   = 1 << 30
-	MaxFLACSamples = 1 << 30 // of all channels together: over three hours of CD audio
-)
-
-var errFLACTooLong = fmt.Errorf("the FLAC file is over the limit of %d GiB or %d million samples; split it, or convert it to WAV",
-	MaxFLACBytes>>30, MaxFLACSamples/1_000_000)
 
 const (
 	// maxFLACBlock is more bytes than the largest block takes uncompressed.
@@ -22,40 +16,58 @@ const (
 	maxFLACBlocks = 1 << 22
 )
 
-// index finds where the blocks from an offset on start, and returns the number of
-// frames in those that are whole; the header's count is only a claim. A block does not
+// index finds where the blocks from an offset on start, and counts into out the
+// frames of those that are whole; the header's count is only a claim. A block does not
 // give its size, but need not be decoded: it ends where its checksum holds and another starts.
-func (f *flacFile) index(offset int64) (frames int, err error) {
+func (f *flacFile) index(ctx context.Context, offset int64, out *File) error {
 	buffer := make([]byte, min(2*maxFLACBlock, f.file.Size()))
 	var data []byte // from offset on
 	for offset < f.file.Size() {
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
 		if len(data) < maxFLACBlock && offset+int64(len(data)) < f.file.Size() {
 			n, err := f.file.ReadAt(buffer, offset)
 			if err != nil && !errors.Is(err, io.EOF) {
-				return 0, fmt.Errorf("reading audio: %w", err)
+				return fmt.Errorf("reading audio: %w", err)
 			}
 			data = buffer[:n]
 		}
 		size, header := blockSize(data), readBlockHeader(data)
-		if size == 0 || header.channels != f.channels {
-			break
+		header.rate = cmp.Or(header.rate, f.rate)
+		if header.size > 0 && header.layout != f.layout {
+			return changesFormat(out.Frames, f.layout, header.layout)
 		}
-		f.blocks = append(f.blocks, flacBlock{offset, size, frames})
-		if frames += header.frames; frames*f.channels > MaxFLACSamples || len(f.blocks) > maxFLACBlocks {
-			return 0, errFLACTooLong
+		if size == 0 || header.size == 0 {
+			return f.indexLast(offset, data, out)
+		}
+		f.blocks = append(f.blocks, flacBlock{offset, size, out.Frames})
+		out.Frames += header.frames
+		if out.Frames*f.channels > MaxCompressedSamples || len(f.blocks) > maxFLACBlocks {
+			return errTooLong
 		}
 		offset, data = offset+int64(size), data[size:]
 	}
-	if offset >= f.file.Size() {
-		return frames, nil
-	}
-	// The last block has none after it. If it does not decode, the damage shows as a shortfall.
-	block := flacBlock{offset, int(min(f.file.Size()-offset, maxFLACBlock)), frames}
+	return nil
+}
+
+// indexLast adds the block that has none after it, which data starts with.
+func (f *flacFile) indexLast(offset int64, data []byte, out *File) error {
+	block := flacBlock{offset, int(min(f.file.Size()-offset, maxFLACBlock)), out.Frames}
 	last, err := f.decodeBlock(nil, block)
-	if err == nil {
+	out.Frames += len(last) / f.channels
+	seconds := float64(out.Frames) / float64(f.rate)
+	switch {
+	case err == nil:
 		f.blocks = append(f.blocks, block)
-	} else if frames == 0 {
-		return 0, err
+	case out.Frames == 0:
+		return err
+	default:
+		out.Warnings = append(out.Warnings, fmt.Sprintf("the file is cut short or damaged: %.3f s can be read", seconds))
 	}
-	return frames + len(last)/f.channels, nil
+	// Where two files were joined end to end, the second one's signature and stream information follow.
+	if at := bytes.Index(data, []byte("fLaC")); at >= 0 && has(data, at+5, "\x00\x00\x22") {
+		return damaged("a second FLAC file begins inside it at %.3f s, where it may change format; bring each part as a file of its own", seconds)
+	}
+	return nil
 }

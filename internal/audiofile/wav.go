@@ -1,6 +1,7 @@
 package audiofile
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -11,12 +12,13 @@ import (
 const (
 	tagPCM        = 1
 	tagFloat      = 3
+	tagMP3        = 0x55
 	tagExtensible = 0xfffe
 )
 
-var wavCodecs = map[uint16]string{2: "ADPCM", 6: "A-law", 7: "µ-law", 0x11: "ADPCM", 0x31: "GSM", 0x50: "MPEG", 0x55: "MP3"}
+var wavCodecs = map[uint16]string{2: "ADPCM", 6: "A-law", 7: "µ-law", 0x11: "ADPCM", 0x31: "GSM", 0x50: "MPEG"}
 
-func decodeWAV(file *io.SectionReader) (*File, error) {
+func decodeWAV(ctx context.Context, file *io.SectionReader) (*File, error) {
 	le := binary.LittleEndian
 	chunks, err := findChunks(file, le, "fmt ", "data")
 	if err != nil {
@@ -34,16 +36,12 @@ func decodeWAV(file *io.SectionReader) (*File, error) {
 	if tag == tagExtensible && len(format) >= 26 {
 		tag = le.Uint16(format[24:])
 	}
-	if tag != tagPCM && tag != tagFloat {
-		name, ok := wavCodecs[tag]
-		if !ok {
-			name = fmt.Sprintf("codec %#x", tag)
-		}
-		return nil, &UnsupportedError{"a WAV file compressed with " + name, true}
-	}
 	data, ok := chunks["data"]
 	if !ok {
 		return nil, damaged("it ends before its audio begins")
+	}
+	if tag != tagPCM && tag != tagFloat {
+		return decodeCompressedWAV(ctx, file, tag, data)
 	}
 	c := coding{bytes: (bits + 7) / 8, float: tag == tagFloat}
 	if bits == 24 && frameSize == 4*channels {
@@ -54,7 +52,27 @@ func decodeWAV(file *io.SectionReader) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newPCM(file, c, rate, channels, data.start, size)
+	f, err := newPCM(file, c, rate, channels, data.start, size)
+	if err == nil && size >= 0 {
+		f.Instrument = wavInstrument(file)
+	}
+	return f, err
+}
+
+func decodeCompressedWAV(ctx context.Context, file *io.SectionReader, tag uint16, data chunk) (*File, error) {
+	inner := io.NewSectionReader(file, data.start, min(data.size, file.Size()-data.start))
+	if tag == tagMP3 {
+		return decodeMP3(ctx, inner)
+	}
+	// Some sample packs hold a whole Ogg file here, which ffmpeg reads only once it is taken out.
+	if magic, _ := data.head(file, 4); string(magic) == "OggS" {
+		return nil, &UnsupportedError{What: "a WAV file compressed with Ogg Vorbis", demuxer: "ogg", inner: inner}
+	}
+	name, ok := wavCodecs[tag]
+	if !ok {
+		name = fmt.Sprintf("codec %#x", tag)
+	}
+	return nil, &UnsupportedError{What: "a WAV file compressed with " + name, demuxer: "wav"}
 }
 
 // wavDataSize returns the size that the header claims for the audio, or -1 if the writer never knew it.
