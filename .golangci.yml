@@ -132,7 +132,9 @@ linters:
             - github.com/backline/backline/internal
             - github.com/backline/backline/score$
             - github.com/backline/backline/take$
+            - github.com/backline/backline/score/theory$
             - github.com/backline/backline/op1$
+            - github.com/backline/backline/op1/seed$
         mcp:
           files: ["${base-path}/mcp/*.go", "!$test"]
           list-mode: lax

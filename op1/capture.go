@@ -1,12 +1,15 @@
 package op1
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/backline/backline/internal/spool"
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/take"
 )
 
@@ -14,11 +17,12 @@ import (
 // anything above rounding noise is sound.
 const signalFloor = 1e-5
 
-// A capture streams every channel of a run to a temporary file.
+// A capture streams each stereo pair of a run to a file of its own, so that the
+// one that matters can be stored by renaming it.
 type capture struct {
-	dir      string
-	path     string
-	file     *take.Writer
+	spool    *spool.Dir
+	files    []*take.Writer
+	scratch  []float32
 	channels int
 	first    int64 // the file's first frame, counted from beat 0
 	next     int64
@@ -27,8 +31,27 @@ type capture struct {
 	peak     []float32
 }
 
+// begin makes the folder, if the disk has room for a run of that length.
+func (c *capture) begin(opts *Options, info Info, length time.Duration) (err error) {
+	const frameBytes = 2 * 4 // of a pair
+	pair := frameOf(preRoll+length) * frameBytes
+	pairs := int64(cmp.Or(info.Channels, channelsWithMain) / 2)
+	dir := cmp.Or(opts.TempDir, os.TempDir())
+	err = store.CheckSpace(dir, pairs*pair)
+	if err == nil && opts.StoreDir != "" {
+		err = store.CheckSpace(opts.StoreDir, min(pairs, 2)*pair)
+	}
+	if err == nil {
+		c.spool, err = spool.New(dir, info.Simulated)
+	}
+	if err != nil {
+		return fmt.Errorf("op1: nothing was played, because %.0f s could not be recorded: %w", length.Seconds(), err)
+	}
+	return nil
+}
+
 func (c *capture) add(b Block) error {
-	if c.file == nil {
+	if c.channels == 0 {
 		if err := c.create(b); err != nil {
 			return err
 		}
@@ -52,25 +75,46 @@ func (c *capture) add(b Block) error {
 			}
 		}
 	}
-	return c.file.Write(b.Samples)
+	return c.write(b.Samples)
+}
+
+// write gives every file its pair, also after one of them has failed.
+func (c *capture) write(samples []float32) (err error) {
+	for pair, file := range c.files {
+		c.scratch = c.scratch[:0]
+		for at := 2 * pair; at+1 < len(samples); at += c.channels {
+			c.scratch = append(c.scratch, samples[at], samples[at+1])
+		}
+		err = cmp.Or(err, file.Write(c.scratch))
+	}
+	return err
 }
 
 func (c *capture) create(b Block) error {
 	if b.Channels < 2 {
 		return fmt.Errorf("the unit gave %d audio channels", b.Channels)
 	}
-	dir, err := os.MkdirTemp(c.dir, "op1-recording-")
-	if err != nil {
-		return err
-	}
-	c.path = dir
 	c.channels, c.first, c.next = b.Channels, min(0, b.Frame), min(0, b.Frame)
 	c.energy, c.peak = make([]float64, b.Channels/2), make([]float32, b.Channels/2)
-	c.file, err = take.Create(c.wav(), SampleRate, b.Channels)
-	return err
+	for pair := range b.Channels / 2 {
+		file, err := take.Create(c.wav(pair), SampleRate, 2)
+		if err != nil {
+			return err
+		}
+		c.files = append(c.files, file)
+	}
+	return nil
 }
 
-func (c *capture) wav() string { return filepath.Join(c.path, "all.wav") }
+func (c *capture) wav(pair int) string {
+	if c.channels == channelsTracksOnly {
+		pair++
+	}
+	if pair == 0 {
+		return c.spool.WAV(spool.Mix)
+	}
+	return c.spool.WAV(fmt.Sprint("track", pair))
+}
 
 // bridge fills a dropout with silence, so that what follows stays in its place.
 func (c *capture) bridge(to int64) error {
@@ -79,7 +123,7 @@ func (c *capture) bridge(to int64) error {
 	silence := make([]float32, chunk*c.channels)
 	for c.next < to {
 		frames := min(chunk, to-c.next)
-		if err := c.file.Write(silence[:int(frames)*c.channels]); err != nil {
+		if err := c.write(silence[:int(frames)*c.channels]); err != nil {
 			return err
 		}
 		c.next += frames
@@ -87,28 +131,24 @@ func (c *capture) bridge(to int64) error {
 	return nil
 }
 
-func (c *capture) discard() {
-	if c == nil || c.path == "" {
-		return
-	}
-	if c.file != nil {
-		_ = c.file.Close() // it is about to be removed
-	}
-	_ = os.RemoveAll(c.path)
-}
-
-// fill closes the file and hands it, with what was learnt, to the recording.
+// fill closes the files and hands them, with what was learnt, to the recording.
 func (c *capture) fill(rec *Recording, silenceHint string) error {
-	if c.file == nil {
-		c.discard()
-		return nil
+	rec.spool = c.spool
+	var closed error
+	for _, file := range c.files {
+		closed = cmp.Or(closed, file.Close())
 	}
-	closed := c.file.Close()
-	audio, err := take.Open(c.wav())
-	if err != nil {
-		return errors.Join(closed, err, os.RemoveAll(c.path))
+	if len(c.files) == 0 || len(c.files) < c.channels/2 {
+		return nil // no audio came, or the run has failed over its files
 	}
-	rec.audio, rec.dir = audio, c.path
+	for pair := range c.files {
+		file, err := openPair(c.wav(pair))
+		if err != nil {
+			rec.Keep()
+			return errors.Join(closed, err, rec.Close())
+		}
+		rec.pairs = append(rec.pairs, file)
+	}
 	rec.Beat0, rec.Dropouts = timeOf(-c.first), c.dropouts
 	for _, power := range c.peak {
 		rec.active = append(rec.active, power > signalFloor*signalFloor)

@@ -32,8 +32,11 @@ type Options struct {
 	// Progress, if set, is told several times a second how far a run is.
 	Progress func(done, total time.Duration)
 	// TempDir holds recordings until they are closed. The default is the
-	// system's folder for temporary files.
+	// system's folder for temporary files. A run that would not fit there is
+	// refused before anything is sent.
 	TempDir string
+	// StoreDir, if set, is where recordings will be saved. It must have room too.
+	StoreDir string
 }
 
 // A Device is one OP-1 field. It holds nothing open between calls. It is safe

@@ -3,9 +3,9 @@ package op1
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
+	"github.com/backline/backline/internal/spool"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
 )
@@ -16,8 +16,8 @@ const (
 	channelsWithMain   = 10
 )
 
-// A Recording is what a run sent and what came back. Its audio is in a
-// temporary file until Close.
+// A Recording is what a run sent and what came back. Its audio is in
+// temporary files until Close.
 type Recording struct {
 	Device Info
 	// Slot is the slot believed to have played, or the zero Slot.
@@ -47,17 +47,16 @@ type Recording struct {
 	Silent bool
 	Hint   string
 
-	audio  *take.Audio // every channel
-	dir    string
-	active []bool // whether each pair had sound after beat 0
+	pairs  []*pairFile
+	spool  *spool.Dir // nil once it is removed or kept
+	active []bool     // whether each pair had sound after beat 0
 }
 
 func (r *Recording) pair(first int) *take.Audio {
-	if r == nil || r.audio == nil {
+	if r == nil || first < 1 || first/2 >= len(r.pairs) {
 		return nil
 	}
-	a, _ := r.audio.Pick(first, first+1) // nil for a pair that this USB mode lacks
-	return a
+	return r.pairs[first/2].audio
 }
 
 // Live returns the stereo pair that carried the sound, or nil if nothing was
@@ -114,12 +113,53 @@ func (r *Recording) Verify(ctx context.Context) (*take.Report, error) {
 	return take.Verify(ctx, r.Live(), r.Timeline, r.VerifyOptions())
 }
 
-// Close removes the audio. It may be called on nil, and more than once.
-func (r *Recording) Close() error {
-	if r == nil || r.audio == nil {
+// SaveLive stores the audio of [Recording.Live] as a WAV file. It renames the
+// temporary file, so on the same disk it needs no space. The audio stays readable.
+func (r *Recording) SaveLive(path string) error {
+	if r.Live() == nil {
+		return errors.New("op1: nothing was recorded")
+	}
+	return r.pairs[r.LiveChannels[0]/2].saveAs(path)
+}
+
+// SaveMain is [Recording.SaveLive] for the main mix.
+func (r *Recording) SaveMain(path string) error {
+	if r.Main() == nil {
+		return errors.New("op1: no main mix was recorded")
+	}
+	return r.pairs[0].saveAs(path)
+}
+
+// Keep gives up the temporary files without removing them, for a caller that
+// could not store what was played. They stay in a folder in [Options.TempDir],
+// where a home lists them as takes that were cut short. Keep returns the file
+// with the live sound, or "" if there is none. Close is still needed.
+func (r *Recording) Keep() (wav string) {
+	if r == nil {
+		return ""
+	}
+	if r.spool != nil {
+		r.spool.Release()
+		r.spool = nil
+	}
+	if r.Live() == nil {
+		return ""
+	}
+	return r.pairs[r.LiveChannels[0]/2].path
+}
+
+// Close removes the audio that was neither saved nor kept. It may be called on
+// nil, and more than once.
+func (r *Recording) Close() (err error) {
+	if r == nil {
 		return nil
 	}
-	err := r.audio.Close()
-	r.audio = nil
-	return errors.Join(err, os.RemoveAll(r.dir))
+	for _, pair := range r.pairs {
+		err = errors.Join(err, pair.file.Close())
+	}
+	if r.spool != nil {
+		err = errors.Join(err, r.spool.Remove())
+	}
+	r.pairs, r.spool = nil, nil
+	return err
 }

@@ -122,7 +122,7 @@ func (r *run) open(ctx context.Context) (err error) {
 		cfg.Playback = r.playback.fill
 	}
 	if p.Record {
-		r.capture = &capture{dir: r.dev.opts.TempDir}
+		r.capture = new(capture)
 	}
 	if p.Record || p.Watch != nil || p.Audio != nil {
 		cfg.Capture = r.hear
@@ -131,10 +131,15 @@ func (r *run) open(ctx context.Context) (err error) {
 		cfg.MIDI = r.listen
 	}
 	if r.conn, err = r.dev.port.Open(ctx, cfg); err != nil {
-		r.capture.discard()
 		return err
 	}
 	r.info = r.conn.Info()
+	if r.capture == nil {
+		return nil
+	}
+	if err := r.capture.begin(&r.dev.opts, r.info, p.Duration()); err != nil {
+		return errors.Join(err, r.conn.Close())
+	}
 	return nil
 }
 
@@ -162,9 +167,14 @@ func (r *run) hear(b Block) error {
 func (r *run) listen(at time.Duration, msg []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.beat0 != 0 {
-		r.program.Listen(at-timeOf(r.beat0), msg)
+	if r.beat0 == 0 {
+		return
 	}
+	at -= timeOf(r.beat0)
+	if r.capture != nil && len(msg) > 1 { // not the clock
+		_ = r.capture.spool.LogMIDI(at, msg) // it only matters after a kill
+	}
+	r.program.Listen(at, msg)
 }
 
 // play tidies up even if one of the caller's callbacks panics.

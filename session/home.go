@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 
 	"github.com/backline/backline/internal/store"
@@ -20,10 +21,11 @@ type Options struct {
 // A Home is the folder that holds everything stored. It is safe for concurrent
 // use, also by several processes.
 type Home struct {
-	dir       string
-	simulated bool
-	jobs      Jobs
-	cached    atomic.Pointer[cachedConstraints]
+	dir        string
+	simulated  bool
+	jobs       Jobs
+	recovering sync.Mutex
+	cached     atomic.Pointer[cachedConstraints]
 }
 
 // Open returns the home in dir. With "" that is the folder named by

@@ -16,7 +16,7 @@ import (
 func (h *Home) BeginTake(d Draft) (*Take, error) {
 	t := &Take{
 		Kind: cmp.Or(d.Kind, "take"), Created: time.Now().Truncate(time.Second), Simulated: d.Simulated, Origin: d.Origin,
-		Incomplete: "it is still being recorded, or the recording was cut off",
+		Incomplete: "cut short, unless it is still being recorded",
 	}
 	err := h.takes().Add(cmp.Or(d.Name, t.Kind), func(id, base string) error {
 		t.ID = id
@@ -33,7 +33,7 @@ func (h *Home) BeginTake(d Draft) (*Take, error) {
 func (h *Home) EndTake(t *Take, length time.Duration, dropouts []take.Span, failure error) error {
 	t.Seconds, t.Dropouts, t.Incomplete = rounded(length), dropouts, ""
 	if failure != nil {
-		t.Incomplete = failure.Error()
+		t.Incomplete = "cut short: " + failure.Error()
 	}
 	if err := store.WriteJSON(strings.TrimSuffix(t.WAV, ".wav")+".json", t); err != nil {
 		return fmt.Errorf("session: storing the take: %w", err)

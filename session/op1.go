@@ -74,7 +74,9 @@ func (u *OP1) Use(ctx context.Context, purpose string, fn func(context.Context, 
 	if err != nil {
 		return err
 	}
-	if opts.TempDir, err = u.tempDir(); err != nil {
+	opts.TempDir = u.home.tempDir()
+	opts.StoreDir, err = u.home.takes().Dir()
+	if err != nil {
 		return err
 	}
 	wasOn := leftOn(opts.Beliefs)
@@ -121,22 +123,6 @@ func (u *OP1) remember(change func(*op1.Beliefs)) error {
 		change(&b)
 		return nil
 	})
-}
-
-// tempDir returns the folder for recordings in progress. One that a killed
-// process left is a playable file, and is kept for a week.
-func (u *OP1) tempDir() (string, error) {
-	const kept = 7 * 24 * time.Hour
-	dir := u.home.Path("tmp")
-	entries, _ := os.ReadDir(dir) // there may be none yet
-	for _, e := range entries {
-		if ours, _ := filepath.Match("op1-recording-*", e.Name()); ours {
-			if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > kept {
-				_ = os.RemoveAll(filepath.Join(dir, e.Name()))
-			}
-		}
-	}
-	return dir, os.MkdirAll(dir, 0o755)
 }
 
 // Peek returns the device without taking the lock, to check programs and read

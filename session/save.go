@@ -33,8 +33,9 @@ type Draft struct {
 }
 
 // SaveRecording stores a recording in the current session, verifies it against
-// its timeline and draws it. If the audio could be stored, the take is returned
-// even with an error. The recording stays open.
+// its timeline and draws it. It moves the recording's files, and the recording
+// stays open. No failure loses the audio: the take then comes with the error,
+// marked as cut short.
 func (h *Home) SaveRecording(ctx context.Context, rec *op1.Recording, d Draft) (*Take, error) {
 	if rec.Live() == nil {
 		return nil, errors.New("session: nothing was recorded")
@@ -46,19 +47,45 @@ func (h *Home) SaveRecording(ctx context.Context, rec *op1.Recording, d Draft) (
 	if rec.Track(1) != nil {
 		s.main = rec.Main()
 	}
-	return h.save(ctx, &s)
+	s.saveAudio, s.saveMain = rec.SaveLive, rec.SaveMain
+	t, err := h.save(ctx, &s)
+	if s.mainLeft {
+		rec.Keep()
+	}
+	if t != nil {
+		return t, err
+	}
+	wav := rec.Keep()
+	t, lost := h.Take(stem(wav))
+	if lost != nil { // it was silent, or was recorded outside the home
+		return nil, withKept(err, existing(wav))
+	}
+	return t, withKept(err, t.WAV)
+}
+
+func withKept(err error, wav string) error {
+	if wav == "" {
+		return err
+	}
+	return fmt.Errorf("%w; the audio is kept in %s", err, wav)
 }
 
 // SaveAudio stores any audio as a take, untrimmed and at its own level, and
 // verifies it against the draft's score if there is one.
 func (h *Home) SaveAudio(ctx context.Context, audio *take.Audio, d Draft, verify *take.VerifyOptions) (*Take, error) {
-	s := saving{draft: d, audio: audio}
+	s := saving{draft: d, audio: audio, saveAudio: audio.WriteWAV}
 	s.take.Warnings = audio.Warnings()
 	if verify != nil {
 		s.verify = *verify
 	}
+	dir, err := h.takes().Dir()
+	if err == nil {
+		err = store.CheckSpace(dir, 4*int64(audio.Frames())*int64(audio.Channels()))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("session: storing the take: %w", err)
+	}
 	if d.Score != nil {
-		var err error
 		s.draft.Score = d.Score.WithDefaults()
 		if s.timeline, err = s.draft.Score.Compile(); err != nil {
 			return nil, err
@@ -70,13 +97,17 @@ func (h *Home) SaveAudio(ctx context.Context, audio *take.Audio, d Draft, verify
 type saving struct {
 	draft       Draft
 	audio, main *take.Audio
-	timeline    *score.Timeline
-	verify      take.VerifyOptions
-	take        Take
-	analysis    Analysis
+	// saveAudio and saveMain put them at a path.
+	saveAudio, saveMain func(path string) error
+	timeline            *score.Timeline
+	verify              take.VerifyOptions
+	take                Take
+	analysis            Analysis
+	mainLeft            bool // whether the main mix could not be stored
 }
 
-// save writes the sidecar last, so that a take that is listed is whole.
+// save lists the take as cut short before it stores the audio, so that it is
+// found wherever the work ends. The Take is nil if the audio was not stored.
 func (h *Home) save(ctx context.Context, s *saving) (*Take, error) {
 	t, d := &s.take, s.draft
 	t.Kind, t.Created, t.Simulated = cmp.Or(d.Kind, "take"), time.Now().Truncate(time.Second), d.Simulated
@@ -84,36 +115,48 @@ func (h *Home) save(ctx context.Context, s *saving) (*Take, error) {
 	if s.verify.Beat0 != nil {
 		t.Beat0 = new(rounded(*s.verify.Beat0))
 	}
-	var analysed error
+	var stored *Take
 	err := h.takes().Add(cmp.Or(d.Name, t.Kind), func(id, base string) error {
 		Progress(ctx, "saving", 0)
-		if err := s.writeAudio(base); err != nil {
-			return err
-		}
-		t.ID = id
-		if d.Failure == nil {
-			analysed = s.analyse(ctx, base)
-		}
-		if why := cmp.Or(d.Failure, analysed); why != nil {
-			t.Incomplete = why.Error()
+		t.ID, t.Incomplete = id, "cut short before it was stored and analysed"
+		if d.Failure != nil {
+			t.Incomplete = "cut short: " + d.Failure.Error()
 		}
 		t.locate(base)
-		return store.WriteJSON(base+".json", t)
+		if err := store.WriteJSON(base+".json", t); err != nil {
+			return err
+		}
+		if err := s.writeAudio(base); err != nil {
+			_ = store.Remove(base + ".json") // if it stays, it says that it was cut short
+			return err
+		}
+		stored = t
+		var unfinished error
+		if d.Failure == nil {
+			t.Incomplete = ""
+			unfinished = s.analyse(ctx, base)
+		}
+		if unfinished != nil {
+			t.Incomplete = unfinished.Error()
+		}
+		t.locate(base)
+		return cmp.Or(unfinished, store.WriteJSON(base+".json", t))
 	})
 	if err != nil {
-		return nil, fmt.Errorf("session: storing the take: %w", err)
+		return stored, fmt.Errorf("session: storing the take: %w", err)
 	}
-	return t, analysed
+	return stored, nil
 }
 
 func rounded(d time.Duration) float64 { return math.Round(d.Seconds()*1e6) / 1e6 }
 
 func (s *saving) writeAudio(base string) error {
-	if err := s.audio.WriteWAV(base + ".wav"); err != nil || s.main == nil {
+	if err := s.saveAudio(base + ".wav"); err != nil || s.main == nil {
 		return err
 	}
-	if err := s.main.WriteWAV(base + mainSuffix); err != nil {
-		s.take.Warnings = append(s.take.Warnings, "the main mix could not be stored: "+err.Error())
+	if err := s.saveMain(base + mainSuffix); err != nil {
+		s.mainLeft = true
+		s.take.Warnings = append(s.take.Warnings, "the main mix could not be stored with it, and is kept as a take of its own: "+err.Error())
 	}
 	return nil
 }
@@ -143,7 +186,7 @@ func (s *saving) listen(ctx context.Context, audio *take.Audio) (err error) {
 	if s.verify.Beat0 != nil {
 		from = *s.verify.Beat0
 	}
-	levels := func(a *take.Audio) (take.Levels, error) { return a.Slice(from, a.Duration()).Mono().Levels() }
+	levels := func(a *take.Audio) (take.Levels, error) { return a.Slice(from, a.Duration()).Levels() }
 	if s.main != nil {
 		s.analysis.MainMix = new(take.Levels)
 		if *s.analysis.MainMix, err = levels(s.main); err != nil {

@@ -63,6 +63,7 @@ func (h *Home) UseSession(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	h.recoverRecordings() // into the session that they were made in
 	folder := sessionFolder(name, existing)
 	if err := os.MkdirAll(h.Path("sessions", folder), 0o755); err != nil {
 		return "", err

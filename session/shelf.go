@@ -67,7 +67,7 @@ func (s Shelf) Add(name string, write func(id, base string) error) error {
 		return err
 	}
 	defer release()
-	if err := os.MkdirAll(dirs[0], 0o755); err != nil {
+	if err := store.MakeDir(dirs[0]); err != nil {
 		return err
 	}
 	return write(id, filepath.Join(dirs[0], id))
@@ -94,18 +94,21 @@ func (s Shelf) Find(id, ext string) (string, error) {
 	return "", fmt.Errorf("session: %q was %w among the %s; %s", text.Clip(id, 80), ErrNotFound, s.name, text.Suggest(id, ids[:min(len(ids), mostSuggested)]))
 }
 
-// IDs lists the ids of the current session's files with that extension, the
-// newest first. It opens none of them.
-func (s Shelf) IDs(ext string) ([]string, error) {
+// IDs lists the ids of the current session's files with any of those
+// extensions, the newest first. It opens none of them.
+func (s Shelf) IDs(exts ...string) ([]string, error) {
 	dir, err := s.Dir()
 	if err != nil {
 		return nil, err
 	}
 	entries, err := os.ReadDir(dir)
 	var found []datedID
-	for _, e := range entries {
-		if id, ok := strings.CutSuffix(e.Name(), ext); ok && store.IsPlainName(id) {
-			found = append(found, dateID(id, e))
+	seen := map[string]bool{}
+	for _, ext := range exts {
+		for _, e := range entries {
+			if id, ok := strings.CutSuffix(e.Name(), ext); ok && !seen[id] && store.IsPlainName(id) {
+				found, seen[id] = append(found, dateID(id, e)), true
+			}
 		}
 	}
 	slices.SortFunc(found, newestFirst)

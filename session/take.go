@@ -32,7 +32,7 @@ type Take struct {
 	Simulated bool        `json:"simulated,omitempty"`
 	Slot      op1.Slot    `json:"slot,omitzero"`
 	Warnings  []string    `json:"warnings,omitempty"`
-	// Incomplete says why the take ended early, or was not analysed.
+	// Incomplete says why the take was cut short, or was not analysed.
 	Incomplete string `json:"incomplete,omitempty"`
 	Origin
 	Score    *score.Score `json:"score,omitempty"`
@@ -85,8 +85,29 @@ func (h *Home) takes() Shelf { return h.Shelf("takes") }
 func (h *Home) Take(id string) (*Take, error) {
 	path, err := h.takes().Find(id, ".json")
 	if err != nil {
-		return nil, err
+		return h.takeWithoutSidecar(id, err)
 	}
+	return readTake(path)
+}
+
+// takeWithoutSidecar looks for what a failure or a kill has left under an id.
+func (h *Home) takeWithoutSidecar(id string, notFound error) (*Take, error) {
+	if t := h.recovered(id); t != nil {
+		return t, nil
+	}
+	if path, err := h.takes().Find(id, ".json"); err == nil {
+		return readTake(path)
+	}
+	path, err := h.takes().Find(id, ".wav")
+	if err != nil {
+		return nil, notFound
+	}
+	t := &Take{ID: stem(path), Kind: "recovered", Incomplete: cutShort}
+	t.open(strings.TrimSuffix(path, ".wav"))
+	return t, nil
+}
+
+func readTake(path string) (*Take, error) {
 	var sidecar struct {
 		Take
 		Score json.RawMessage `json:"score"`
@@ -95,7 +116,7 @@ func (h *Home) Take(id string) (*Take, error) {
 		return nil, fmt.Errorf("session: %w", err)
 	}
 	t := &sidecar.Take
-	t.locate(strings.TrimSuffix(path, ".json"))
+	t.open(strings.TrimSuffix(path, ".json"))
 	// op-bridge played scores that are refused here, and their takes still open.
 	if sidecar.Score != nil && json.Unmarshal(sidecar.Score, &t.Score) != nil {
 		t.Score, t.Warnings = nil, append(t.Warnings, "its score has faults, and is left out; it is in "+path)
@@ -127,13 +148,22 @@ func (t *Take) completeOpBridges() {
 // locate finds a take's files beside its sidecar. The stored paths are not
 // trusted: the home may have been moved.
 func (t *Take) locate(base string) {
-	existing := func(path string) string {
-		if store.Exists(path) {
-			return path
-		}
-		return ""
-	}
 	t.WAV, t.MainWAV, t.Spectrogram = base+".wav", existing(base+mainSuffix), existing(base+".png")
+}
+
+// open locates a take that was just read, and measures one that never ended.
+func (t *Take) open(base string) {
+	t.locate(base)
+	if t.Incomplete != "" && t.Seconds == 0 {
+		t.measureLength()
+	}
+}
+
+func existing(path string) string {
+	if store.Exists(path) {
+		return path
+	}
+	return ""
 }
 
 const mainSuffix = ".main.wav"
@@ -162,60 +192,10 @@ func (h *Home) AudioPath(id string) (string, error) {
 	if path := h.DevicePath("backups", id+".wav"); h.simulated && store.IsPlainName(id) && store.Exists(path) {
 		return path, nil
 	}
+	if t, err := h.takeWithoutSidecar(id, notATake); err == nil && store.Exists(t.WAV) {
+		return t.WAV, nil
+	}
 	return "", notATake
-}
-
-// A Summary is one line of a list of takes.
-type Summary struct {
-	ID           string  `json:"id"`
-	Kind         string  `json:"kind,omitempty"`
-	Seconds      float64 `json:"seconds,omitempty"`
-	NotesChecked int     `json:"notes_checked,omitempty"`
-	NotesHeard   *int    `json:"notes_heard,omitempty"` // nil if none was checked
-	Silent       bool    `json:"silent,omitempty"`
-	Simulated    bool    `json:"simulated,omitempty"`
-	// Problem says why the take is incomplete, or why its sidecar does not open.
-	Problem string `json:"problem,omitempty"`
-}
-
-// Takes lists up to limit takes of the current session, the newest first,
-// after skipping some, and counts them all. It reads no audio.
-func (h *Home) Takes(skip, limit int) (list []Summary, total int, err error) {
-	ids, err := h.takes().IDs(".json")
-	if err != nil {
-		return nil, 0, err
-	}
-	page := ids[min(max(skip, 0), len(ids)):]
-	for _, id := range page[:min(max(limit, 0), len(page))] {
-		list = append(list, h.summarize(id))
-	}
-	return list, len(ids), nil
-}
-
-func (h *Home) summarize(id string) Summary {
-	// Not a whole Take: its score and its notes are most of the file.
-	var sidecar struct {
-		Summary
-		Incomplete string `json:"incomplete"`
-		Analysis   struct {
-			Summary
-			HitsChecked int  `json:"hits_checked"`
-			HitsHeard   *int `json:"hits_heard"`
-		} `json:"analysis"`
-	}
-	path, err := h.takes().Find(id, ".json")
-	if err == nil {
-		err = store.ReadJSON(path, &sidecar)
-	}
-	if err != nil {
-		return Summary{ID: id, Problem: err.Error()}
-	}
-	s, a := sidecar.Summary, sidecar.Analysis
-	s.ID, s.Problem, s.Silent = id, sidecar.Incomplete, a.Silent
-	if s.NotesChecked, s.NotesHeard = a.NotesChecked, a.NotesHeard; s.NotesChecked == 0 {
-		s.NotesChecked, s.NotesHeard = a.HitsChecked, a.HitsHeard
-	}
-	return s
 }
 
 // IsSimulated reports whether the take or seed with that id came from a simulator.
@@ -227,24 +207,12 @@ func (h *Home) IsSimulated(id string) bool {
 	if filepath.Dir(path) == h.Path(simFolder, "backups") {
 		return true
 	}
+	if strings.HasPrefix(path, h.tempDir()) {
+		t := h.recovered(id)
+		return t != nil && t.Simulated
+	}
 	if err == nil {
 		err = store.ReadJSON(strings.TrimSuffix(strings.TrimSuffix(path, mainSuffix), ".wav")+".json", &sidecar)
 	}
 	return err == nil && sidecar.Simulated
-}
-
-// Outcome puts what was heard into one sentence.
-func (t *Take) Outcome() string {
-	a := t.Analysis
-	switch {
-	case a == nil:
-		return "not analysed: " + t.Incomplete
-	case a.Silent:
-		return "silent: nothing was heard"
-	case a.Hits != nil:
-		return fmt.Sprintf("heard %d of %d drum onsets", a.HitsHeard, a.HitsChecked)
-	case a.NotesChecked > 0:
-		return fmt.Sprintf("heard %d of %d notes", a.NotesHeard, a.NotesChecked)
-	}
-	return fmt.Sprintf("sound peaking at %v, with no notes to check", a.Peak)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/backline/backline/internal/hear"
@@ -14,6 +15,12 @@ const (
 	audibleClipping = 1e-4
 	// audibleLateness is where a whole part stops sounding in time with others.
 	audibleLateness = 40 * time.Millisecond
+)
+
+// These remarks are the only record of their facts in a stored report.
+const (
+	bendsIgnored = "The score's pitch bends were not heard: the notes stay at their written pitch."
+	endsEarly    = "The audio ends at"
 )
 
 // remarks says once each what holds for the whole take.
@@ -40,7 +47,7 @@ func (v *verification) recordingRemarks(r *Report) (remarks []string) {
 		say("The audio starts after the score does, which leaves %s unjudged.", counted(n, "note"))
 	}
 	if n := reasons[hear.ReasonAfterEnd]; n > 0 {
-		say("The audio ends at %.2f s, before the score does, which leaves %s unjudged.", v.audio.Duration().Seconds(), counted(n, "note"))
+		say(endsEarly+" %.2f s, before the score does, which leaves %s unjudged.", v.audio.Duration().Seconds(), counted(n, "note"))
 	}
 	if n := reasons[hear.ReasonDropout]; n > 0 {
 		say("The recording dropped out, which leaves %s unjudged.", counted(n, "note"))
@@ -66,7 +73,7 @@ func (v *verification) playingRemarks(r *Report) (remarks []string) {
 			100*math.Abs(a.Speed-1), signed(a.Speed-1, "fast", "slow"))
 	}
 	if v.result.BendsIgnored {
-		say("The score's pitch bends were not heard: the notes stay at their written pitch.")
+		say(bendsIgnored)
 	}
 	if r.Timing != nil && r.Timing.Median.Abs() > audibleLateness {
 		say("The whole part is %d ms %s; check beat 0 and the latency.", r.Timing.Median.Abs().Milliseconds(), signed(r.Timing.Median.Seconds(), "late", "early"))
@@ -81,6 +88,41 @@ func (v *verification) playingRemarks(r *Report) (remarks []string) {
 		say("Most of the score is not in the audio; check that they belong together, and whether the take is of drums.")
 	}
 	return remarks
+}
+
+// Caveats says, in a few words each, what the count of notes heard does not
+// show: "transposed 2 semitones up" or "clipped", for example.
+func (r *Report) Caveats() (caveats []string) {
+	if r.Silent {
+		return nil
+	}
+	say := func(format string, args ...any) { caveats = append(caveats, fmt.Sprintf(format, args...)) }
+	a := r.Alignment
+	if a.Transposed != 0 {
+		say("transposed %s %s", counted(max(a.Transposed, -a.Transposed), "semitone"), signed(float64(a.Transposed), "up", "down"))
+	}
+	if a.Detuned != 0 {
+		say("%.0f cents %s", math.Abs(a.Detuned), signed(a.Detuned, "sharp", "flat"))
+	}
+	if a.Speed != 0 {
+		say("%.1f%% %s", 100*math.Abs(a.Speed-1), signed(a.Speed-1, "fast", "slow"))
+	}
+	if r.Timing != nil && r.Timing.Median.Abs() > audibleLateness {
+		say("%d ms %s", r.Timing.Median.Abs().Milliseconds(), signed(r.Timing.Median.Seconds(), "late", "early"))
+	}
+	if slices.Contains(r.Remarks, bendsIgnored) {
+		say("without its pitch bends")
+	}
+	if slices.ContainsFunc(r.Remarks, func(remark string) bool { return strings.HasPrefix(remark, endsEarly) }) {
+		say("cut short")
+	}
+	if r.Clipping > audibleClipping {
+		say("clipped")
+	}
+	if n := len(r.Unexplained); n > 2 && (4*n > r.NotesChecked || n == MaxUnexplained) { // a stray echo is no news
+		say("with %s that no note explains", counted(n, "sound"))
+	}
+	return caveats
 }
 
 func counted(n int, noun string) string {

@@ -2,15 +2,11 @@ package take
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-
-	"github.com/natefinch/atomic"
 
 	"github.com/backline/backline/internal/audiofile"
+	"github.com/backline/backline/internal/store"
 )
 
 // Encoding is how a WAV file stores its samples.
@@ -59,21 +55,9 @@ func (a *Audio) EncodeWAV(w io.Writer, encoding Encoding) error {
 // WriteWAV saves the audio as a 32-bit float WAV file. The file appears, or
 // replaces an older one, only once it is whole.
 func (a *Audio) WriteWAV(path string) error {
-	temp, err := os.CreateTemp(filepath.Dir(path), ".take-*.tmp")
+	err := store.Replace(path, 0o644, func(w io.Writer) error { return a.EncodeWAV(w, Float32) })
 	if err != nil {
-		return fmt.Errorf("take: writing %s: %w", path, err)
-	}
-	defer func() { _ = os.Remove(temp.Name()) }()
-	if err := a.EncodeWAV(temp, Float32); err != nil {
-		_ = temp.Close()
-		return err
-	}
-	_ = temp.Chmod(0o644) // FAT volumes have no modes
-	if err = errors.Join(temp.Sync(), temp.Close()); err == nil {
-		err = atomic.ReplaceFile(temp.Name(), path)
-	}
-	if err != nil {
-		return fmt.Errorf("take: writing %s: %w", path, err)
+		return fmt.Errorf("take: %w", err)
 	}
 	return nil
 }

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/backline/backline/internal/audiofile"
+	"github.com/backline/backline/internal/store"
 )
 
 // flushesPerSecond bounds what a crash can lose: a tenth of a second.
@@ -14,9 +16,11 @@ const flushesPerSecond = 10
 
 // A Writer records to a 32-bit float WAV file as the audio arrives. It keeps the
 // header up to date, so the file plays even if the program is killed or the disk fills.
-// Past 4 GiB the file becomes RF64. A Writer is for one goroutine at a time.
+// It stops with an error before it would use up the disk's last 100 MB, or the last
+// twentieth of a small disk. Past 4 GiB the file becomes RF64.
+// A Writer is for one goroutine at a time.
 type Writer struct {
-	file    *os.File
+	file    *store.File
 	layout  audiofile.WAVLayout
 	pending []byte
 	frames  int // accepted
@@ -29,7 +33,7 @@ func Create(path string, rate, channels int) (*Writer, error) {
 	if err := audiofile.CheckLayout(rate, channels); err != nil {
 		return nil, fmt.Errorf("take: %w", err)
 	}
-	file, err := os.Create(path)
+	file, err := store.Create(path)
 	if err != nil {
 		return nil, fmt.Errorf("take: %w", err)
 	}
@@ -52,11 +56,25 @@ func (w *Writer) Write(interleaved []float32) error {
 			break
 		}
 		w.pending = w.layout.AppendSamples(w.pending, part)
-		if w.frames += len(part) / channels; w.frames-w.stored >= batch {
+		before := w.frames
+		w.frames += len(part) / channels
+		if w.frames-w.stored >= batch {
 			w.err = w.flush()
+		}
+		if w.err == nil && w.frames/w.layout.Rate > before/w.layout.Rate {
+			w.err = w.keepReserve()
 		}
 	}
 	return w.err
+}
+
+// keepReserve ends the recording, with nothing pending, unless another second fits.
+func (w *Writer) keepReserve() error {
+	full := store.CheckSpace(filepath.Dir(w.file.Name()), w.layout.DataSize(w.layout.Rate))
+	if full == nil {
+		return nil
+	}
+	return errors.Join(fmt.Errorf("take: recording: %w", full), w.flush())
 }
 
 // flush writes the samples before the header that counts them, so that the file is valid at every moment.

@@ -80,7 +80,11 @@ func TestAKillLosesNothing(t *testing.T) {
 	undoRestoresTheFirstBoard(t, p)
 	require.NoError(t, installAPreset(p, r))
 	assert.Contains(t, p.mustCall(t, "op1_hold_chord", `{"pitches":[69],"beats":1}`), `"played":true`)
-	assert.NotContains(t, p.mustCall(t, "list_takes", `{"limit":10000}`), `"problem"`)
+	listed := p.mustCall(t, "list_takes", `{"limit":10000}`)
+	assert.Equal(t, strings.Count(listed, `"problem"`), strings.Count(listed, `"problem":"cut short`), listed)
+	unlisted, err := filepath.Glob(filepath.Join(s.home, "tmp", "*", "*.wav"))
+	require.NoError(t, err)
+	assert.Empty(t, unlisted)
 	p.stop(t)
 }
 

@@ -4,6 +4,8 @@ package store
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +16,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/natefinch/atomic"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -45,24 +46,76 @@ func WriteFile(path string, data []byte) error {
 
 // WriteFrom is [WriteFile] for content too large to hold in memory.
 func WriteFrom(path string, r io.Reader) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := MakeDir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(path, r); err != nil {
+	return Replace(path, 0o600, func(w io.Writer) error {
+		_, err := io.Copy(w, r)
+		return err
+	})
+}
+
+// Replace is [WriteFile] for what a function writes, in a folder that exists.
+// mode is that of a new file.
+func Replace(path string, mode fs.FileMode, write func(io.Writer) error) error {
+	temp, err := create(filepath.Join(filepath.Dir(path), "."+rand.Text()+".tmp"), os.O_EXCL, mode)
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	if old, err := os.Stat(path); err == nil {
+		_ = temp.file.Chmod(old.Mode()) // FAT volumes have no modes
+	}
+	err = write(temp)
+	if err == nil {
+		err = temp.Sync()
+	}
+	err = cmp.Or(err, temp.Close())
+	if err == nil {
+		err = rename(temp.Name(), path)
+	}
+	if err != nil {
+		_ = Remove(temp.Name())
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
 	return nil
 }
 
+// Move renames a file, which needs no free space. Where that fails, as it does
+// between disks, it copies the file and then removes it. After an error the
+// file is still at from.
+func Move(from, to string) error {
+	// Otherwise a power cut could leave the new name without its content.
+	if f, err := os.OpenFile(from, os.O_WRONLY, 0); err == nil {
+		_ = f.Sync()
+		_ = f.Close()
+	}
+	if rename(from, to) == nil {
+		return nil
+	}
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	err = Replace(to, 0o644, func(w io.Writer) error {
+		_, err := io.Copy(w, source)
+		return err
+	})
+	_ = source.Close()
+	if err == nil {
+		_ = Remove(from) // one copy too many does no harm
+	}
+	return err
+}
+
 // CreateNew creates dir/stem+ext or, if that exists, stem-2, stem-3 and so on.
 // It makes missing folders and never opens an existing file. A stem that comes
 // from a caller must go through [Slug] first.
-func CreateNew(dir, stem, ext string) (*os.File, error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+func CreateNew(dir, stem, ext string) (*File, error) {
+	if err := MakeDir(dir); err != nil {
 		return nil, err
 	}
 	for n, name := 2, stem; ; n++ {
-		f, err := os.OpenFile(filepath.Join(dir, name+ext), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o644)
+		f, err := create(filepath.Join(dir, name+ext), os.O_EXCL, 0o644)
 		if !errors.Is(err, fs.ErrExist) {
 			return f, err
 		}
@@ -74,19 +127,19 @@ func CreateNew(dir, stem, ext string) (*os.File, error) {
 // not taken and that no other process holds in dir. The caller writes its files
 // and then calls release. A crash leaves only a hidden marker.
 func Reserve(dir, stem string, taken func(name string) bool) (name string, release func(), err error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := MakeDir(dir); err != nil {
 		return "", nil, err
 	}
 	for n, name := 2, stem; ; n, name = n+1, stem+"-"+strconv.Itoa(n) {
 		marker := filepath.Join(dir, "."+name+".new")
-		f, err := os.OpenFile(marker, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		f, err := create(marker, os.O_EXCL, 0o600)
 		if errors.Is(err, fs.ErrExist) {
 			continue
 		} else if err != nil {
 			return "", nil, err
 		}
 		_ = f.Close() // nothing was written
-		release := func() { _ = os.Remove(marker) }
+		release := func() { _ = Remove(marker) }
 		if !taken(name) {
 			return name, release, nil
 		}

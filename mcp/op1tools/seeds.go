@@ -1,22 +1,18 @@
 package op1tools
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"github.com/backline/backline/internal/arg"
-	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/seed"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/theory"
-	"github.com/backline/backline/take"
+	"github.com/backline/backline/session"
 )
 
 func (t *tools) seedTools() []mcp.Tool {
@@ -34,27 +30,11 @@ type (
 		Silence float64 `json:"silence_seconds" default:"4" range:"0.01," doc:"ends it; raise it for long held chords"`
 		Name    string  `json:"name"`
 	}
-	// A storedSeed is a seed's file.
-	storedSeed struct {
-		ID        string `json:"id"`
-		Simulated bool   `json:"simulated,omitempty"`
-		WAV       string `json:"wav,omitempty"`
-		// Start is the time of the first event in the WAV.
-		Start float64 `json:"audio_start_s,omitempty"`
-		// Audio is a seedAudio, or whatever op-bridge stored.
-		Audio json.RawMessage `json:"audio,omitempty"`
-		seed.Seed
-	}
-	seedAudio struct {
-		LiveChannels [2]int `json:"live_usb_channels"`
-		take.Levels
-		Centroid take.CentroidRange `json:"spectral_centroid_hz,omitzero"`
-	}
 	seedResult struct {
 		Captured bool   `json:"captured"`
 		Reason   string `json:"reason,omitempty"`
 		ScoreID  string `json:"score_id,omitempty"`
-		*storedSeed
+		*session.Seed
 		Score *score.Score `json:"score,omitempty"`
 		More  string       `json:"more,omitempty"`
 	}
@@ -77,11 +57,9 @@ func (t *tools) captureSeed(_ context.Context, in captureSeedArgs) (mcp.Work[see
 		}
 		defer heard.Close()
 		// A cancel only ends the listening.
-		stored, err := t.saveSeed(context.WithoutCancel(ctx), in.Name, heard)
-		if err != nil {
-			return seedResult{}, errors.Join(failure, err)
-		}
-		out := stored.result().brief()
+		stored, err := t.home.SaveSeed(context.WithoutCancel(ctx), in.Name, heard)
+		out := resultOfSeed(stored).brief()
+		failure = errors.Join(failure, err)
 		if failure != nil {
 			return out, mcp.Refuse(failure, out)
 		}
@@ -89,74 +67,22 @@ func (t *tools) captureSeed(_ context.Context, in captureSeedArgs) (mcp.Work[see
 	}}, nil
 }
 
-func (t *tools) saveSeed(ctx context.Context, name string, heard *seed.Captured) (*storedSeed, error) {
-	s := &storedSeed{Seed: heard.Seed, Simulated: heard.Recording.Device.Simulated}
-	return s, t.home.Shelf("seeds").Add(name, func(id, base string) error {
-		// The notes are worth keeping even if the audio cannot be.
-		var lost error
-		if s.ID = id; heard.Audio != nil {
-			lost = s.keepAudio(ctx, base, heard)
-		}
-		return errors.Join(store.WriteJSON(base+".json", s), lost)
-	})
-}
-
-func (s *storedSeed) keepAudio(ctx context.Context, base string, heard *seed.Captured) error {
-	if err := heard.Audio.WriteWAV(base + ".wav"); err != nil {
-		return err
-	}
-	s.WAV, s.Start = base+".wav", arg.Seconds(heard.Start)
-	timeline, err := s.Score().Compile()
-	if err != nil || len(timeline.Notes) == 0 {
-		return err
-	}
-	report, err := take.Verify(ctx, heard.Audio, timeline, &take.VerifyOptions{Beat0: &heard.Start, Latency: heard.Recording.Latency, Drums: heard.Recording.Drums})
-	if err != nil {
-		return err
-	}
-	if s.Audio, err = json.Marshal(seedAudio{heard.Recording.LiveChannels, report.Levels, report.Centroid}); err != nil {
-		return err
-	}
-	var png bytes.Buffer
-	if err := take.Spectrogram(ctx, &png, heard.Audio, &take.SpectrogramOptions{Log: true, Title: s.ID, Timeline: timeline, Report: report}); err != nil {
-		return err
-	}
-	return store.WriteFile(base+".png", png.Bytes())
-}
-
-// result gives the seed's id as its score's too, since any tool that takes a score reads a seed.
-func (s *storedSeed) result() seedResult {
-	return seedResult{Captured: true, ScoreID: s.ID, storedSeed: s, Score: s.Score()}
+// resultOfSeed gives the seed's id as its score's too, since any tool that takes a score reads a seed.
+func resultOfSeed(s *session.Seed) seedResult {
+	return seedResult{Captured: true, ScoreID: s.ID, Seed: s, Score: s.Score()}
 }
 
 // brief shortens the lists of a long seed.
 func (r seedResult) brief() seedResult {
 	const mostNotes, mostChords, mostMoves, mostNames = 60, 24, 8, 96
-	s := *r.storedSeed
+	s := *r.Seed
 	if len(s.Notes) <= mostChords && len(s.Moves) <= mostMoves {
 		return r
 	}
 	s.Notes, s.Chords = s.Notes[:min(len(s.Notes), mostNotes)], s.Chords[:min(len(s.Chords), mostChords)]
 	s.Moves, s.Progression = s.Moves[:min(len(s.Moves), mostMoves)], s.Progression[:min(len(s.Progression), mostNames)]
-	r.storedSeed, r.Score, r.More = &s, nil, "long lists are cut short here; op1_get_seed gives all of them, and the score"
+	r.Seed, r.Score, r.More = &s, nil, "long lists are cut short here; op1_get_seed gives all of them, and the score"
 	return r
-}
-
-func (t *tools) loadSeed(id string) (*storedSeed, error) {
-	path, err := t.home.Shelf("seeds").Find(id, ".json")
-	if err != nil {
-		return nil, err
-	}
-	s := &storedSeed{Seed: seed.Seed{Progression: []string{}, Keys: []theory.KeyGuess{}, Notes: []seed.Note{}, Chords: []seed.Chord{}, Moves: []seed.Move{}}}
-	if err := store.ReadJSON(path, s); err != nil {
-		return nil, err
-	}
-	// The stored path is not trusted: the home may have been moved.
-	base := strings.TrimSuffix(path, ".json")
-	if s.ID, s.WAV = filepath.Base(base), base+".wav"; !store.Exists(s.WAV) {
-		s.WAV = ""
-	}
-	return s, nil
 }
 
 type getSeedArgs struct {
@@ -164,11 +90,11 @@ type getSeedArgs struct {
 }
 
 func (t *tools) getSeed(_ context.Context, in getSeedArgs) (seedResult, error) {
-	s, err := t.loadSeed(in.ID)
+	s, err := t.home.Seed(in.ID)
 	if err != nil {
 		return seedResult{}, err
 	}
-	return s.result(), nil
+	return resultOfSeed(s), nil
 }
 
 type (
@@ -191,18 +117,18 @@ type (
 
 func (t *tools) listSeeds(_ context.Context, in listSeedsArgs) (seedList, error) {
 	const mostSeeds, mostNames = 25, 16
-	ids, err := t.home.Shelf("seeds").IDs(".json")
+	ids, err := t.home.Seeds()
 	out := seedList{Total: len(ids)}
 	ids = ids[min(in.Skip, len(ids)):]
 	for _, id := range ids[:min(len(ids), mostSeeds)] {
-		s, err := t.loadSeed(id)
+		s, err := t.home.Seed(id)
 		if err != nil {
 			out.Seeds = append(out.Seeds, seedSummary{ID: id, Problem: err.Error()})
 			continue
 		}
 		out.Seeds = append(out.Seeds, seedSummary{
 			ID: id, Progression: s.Progression[:min(len(s.Progression), mostNames)],
-			Keys: s.Keys[:min(len(s.Keys), 2)], Tempo: s.Tempo, Simulated: s.Simulated,
+			Keys: s.Keys[:min(len(s.Keys), 2)], Tempo: s.Tempo, Simulated: s.Simulated, Problem: s.Incomplete,
 		})
 	}
 	return out, err
