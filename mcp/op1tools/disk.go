@@ -21,7 +21,7 @@ import (
 func (t *tools) diskTools() []mcp.Tool {
 	return []mcp.Tool{
 		mcp.Long("op1_install_presets", "Put the staged presets on the unit, as a job: waits for disk mode, backs up the slots, copies, ejects, and listens to each. If one is invalid, none is copied.", t.install).Destructive(),
-		mcp.Acts("op1_backup_disk", "With the unit in disk mode, copy all its presets to a dated folder.", t.backupDisk).Outcome("backed_up"),
+		mcp.Long("op1_backup_disk", "Copy everything on the unit's disk, or in a folder taken from it (volume), to a dated folder: presets, tapes and mixdowns.", t.backupDisk).Outcome("backed_up"),
 		mcp.Reads("op1_read_slots", "What the 16 slots hold, from the mounted disk or else the backups, and which backups there are.", t.readSlots),
 		mcp.Acts("op1_learn_engines", "Learn values from the unit's own presets, on its disk or in the latest backup. Only authoring with the fazer needs it.", t.learnEngines),
 	}
@@ -148,40 +148,6 @@ func (t *tools) installOn(ctx context.Context, volume *disk.Volume) (out install
 
 const stillInDiskMode = "the unit is still in disk mode, with no MIDI or audio: install what is staged, or have the person eject it (op1_human_steps exit_disk_mode)"
 
-type (
-	diskBackupArgs struct {
-		volumeArgs
-		Eject bool `json:"eject" doc:"leave disk mode afterwards"`
-	}
-	diskBackupResult struct {
-		BackedUp bool   `json:"backed_up"`
-		Name     string `json:"name"`
-		Path     string `json:"path"`
-		Files    int    `json:"files"`
-		Ejected  bool   `json:"ejected"`
-		Next     string `json:"next,omitempty"`
-	}
-)
-
-func (t *tools) backupDisk(ctx context.Context, in diskBackupArgs) (diskBackupResult, error) {
-	volume, err := t.findVolume(ctx, in.volumeArgs)
-	if err != nil {
-		return diskBackupResult{}, askForHands(err)
-	}
-	backup, files, err := t.store().BackUp(ctx, volume)
-	out := diskBackupResult{BackedUp: true, Name: backup.Name, Path: backup.Dir, Files: files, Next: stillInDiskMode}
-	if err != nil || !in.Eject {
-		return out, err
-	}
-	// Under the device's lock, so that it cannot cut into an install.
-	if err := t.use(ctx, "op1_backup_disk", func(ctx context.Context, _ *op1.Device) error { return volume.Eject(ctx) }); err != nil {
-		out.Next = fmt.Sprintf("the eject failed (%v), so %s", err, stillInDiskMode)
-	} else {
-		out.Ejected, out.Next = true, ""
-	}
-	return out, nil
-}
-
 type slotsResult struct {
 	Source   string                 `json:"source"`
 	Synth    map[string]*presetView `json:"synth"`
@@ -239,7 +205,7 @@ func (t *tools) learnEngines(ctx context.Context, in volumeArgs) (out learnResul
 	volume, notMounted := t.findVolume(ctx, in)
 	if notMounted == nil {
 		out.Next = stillInDiskMode
-		_, _, err = t.store().BackUp(ctx, volume)
+		_, err = t.store().BackUp(ctx, volume, backupOptions(ctx, in.Volume))
 	} else if !errors.Is(notMounted, disk.ErrNotMounted) {
 		err = notMounted
 	}

@@ -20,21 +20,21 @@ type BackupKind string
 
 // The kinds of backup.
 const (
-	WholeDisk BackupKind = "disk"      // every preset on the disk
+	WholeDisk BackupKind = "disk"      // all that is on the disk, or in a folder taken from the unit
 	Replaced  BackupKind = "replaced"  // what slots held before an install
 	Installed BackupKind = "installed" // what they held after it
 )
 
 const (
 	stampLayout = "2006-01-02-150405"
-	// A backup is built under this name and renamed when whole, so that one
-	// with a proper name is never partial.
+	// A backup is built under this name and renamed when done, so that one
+	// with a proper name never holds part of a file.
 	unfinished = ".unfinished"
 	// maxDepth stops a walk that has gone astray; a unit's folders go two deep.
 	maxDepth = 8
 )
 
-// A Backup is a folder of preset files copied from or to the unit.
+// A Backup is a folder of files copied from or to the unit.
 type Backup struct {
 	Name string
 	Dir  string
@@ -93,15 +93,28 @@ func (s *Store) nextStamp() (string, error) {
 
 // writeBackup makes a backup of whatever fill puts into it.
 func (s *Store) writeBackup(stamp string, kind BackupKind, fill func(put func(name string, data []byte) error) error) (Backup, error) {
+	return s.buildBackup(stamp, kind, func(place func(name string) (string, error)) error {
+		return fill(func(name string, data []byte) error {
+			path, err := place(name)
+			if err != nil {
+				return err
+			}
+			return writeChecked(s.files, path, data)
+		})
+	})
+}
+
+// buildBackup makes a backup of the files that fill writes, at the paths that place gives for their names.
+func (s *Store) buildBackup(stamp string, kind BackupKind, fill func(place func(name string) (string, error)) error) (Backup, error) {
 	b, work := s.backupNamed(stamp+"-"+string(kind)), filepath.Join(s.backupDir(), unfinished)
 	folders := map[string]bool{work: true}
-	put := func(name string, data []byte) error {
+	place := func(name string) (string, error) {
 		path := filepath.Join(work, name)
-		folders[filepath.Dir(path)] = true
 		if err := s.files.MkdirAll(filepath.Dir(path)); err != nil {
-			return err
+			return "", err
 		}
-		return writeChecked(s.files, path, data)
+		folders[filepath.Dir(path)] = true
+		return path, nil
 	}
 	if err := s.files.RemoveAll(work); err != nil {
 		return Backup{}, err
@@ -109,7 +122,7 @@ func (s *Store) writeBackup(stamp string, kind BackupKind, fill func(put func(na
 	if err := s.files.MkdirAll(work); err != nil {
 		return Backup{}, err
 	}
-	err := fill(put)
+	err := fill(place)
 	for _, dir := range slices.Sorted(maps.Keys(folders)) {
 		if err == nil {
 			err = s.files.SyncDir(dir)
@@ -125,30 +138,6 @@ func (s *Store) writeBackup(stamp string, kind BackupKind, fill func(put func(na
 	return b, s.files.SyncDir(s.backupDir())
 }
 
-// BackUp copies every file in the volume's synth and drum folders to a new
-// backup, checks the copies, and returns how many there are.
-func (s *Store) BackUp(ctx context.Context, v *Volume) (b Backup, files int, err error) {
-	unlock, err := s.lock(ctx)
-	if err != nil {
-		return Backup{}, 0, err
-	}
-	defer unlock()
-	stamp, err := s.nextStamp()
-	if err != nil {
-		return Backup{}, 0, err
-	}
-	b, err = s.writeBackup(stamp, WholeDisk, func(put func(string, []byte) error) error {
-		return s.walk(ctx, v.Dir, func(name string, data []byte) error {
-			files++
-			return put(canonical(name), data)
-		})
-	})
-	if err != nil {
-		return Backup{}, 0, fmt.Errorf("disk: no backup was made: %w", err)
-	}
-	return b, files, nil
-}
-
 // canonical spells a slot's file in lower case, which FAT may not.
 func canonical(name string) string {
 	for _, slot := range allSlots() {
@@ -159,7 +148,7 @@ func canonical(name string) string {
 	return name
 }
 
-// walk visits the files in the synth and drum folders of a volume or a backup.
+// walk visits the files in the synth and drum folders of a backup.
 // It passes over links and the hidden files that macOS leaves.
 func (s *Store) walk(ctx context.Context, root string, visit func(name string, data []byte) error) error {
 	var descend func(dir string, depth int) error

@@ -29,7 +29,7 @@ func (s *Store) Learn(ctx context.Context) (c *preset.Catalog, read int, err err
 	if err != nil {
 		return nil, 0, err
 	}
-	i := slices.IndexFunc(backups, func(b Backup) bool { return b.Kind == WholeDisk })
+	i := slices.IndexFunc(backups, func(b Backup) bool { return b.Kind == WholeDisk && hasPresets(b.Dir) })
 	if i < 0 {
 		return nil, 0, fmt.Errorf("%w of the whole disk to learn from; enter disk mode and back it up", ErrNoBackup)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/backline/backline/internal/store"
 )
 
-// MaxFileSize is the largest file that is copied from a unit, in bytes. It is far
+// MaxFileSize is the largest file that is read from a slot, in bytes. It is far
 // more than any preset needs, since plain audio in a slot must be backed up too.
 const MaxFileSize = 64 << 20
 
@@ -19,6 +19,7 @@ const MaxFileSize = 64 << 20
 // can make each one fail in turn.
 type fileSystem interface {
 	ReadFile(path string) ([]byte, error)
+	Open(path string) (io.ReadCloser, error)
 	ReadDir(path string) ([]fs.DirEntry, error)
 	Mkdir(path string) error
 	MkdirAll(path string) error
@@ -38,6 +39,7 @@ type file interface {
 type osFiles struct{}
 
 func (osFiles) ReadFile(path string) ([]byte, error)       { return store.ReadFile(path, MaxFileSize) }
+func (osFiles) Open(path string) (io.ReadCloser, error)    { return os.Open(path) }
 func (osFiles) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
 func (osFiles) Mkdir(path string) error                    { return os.Mkdir(path, 0o755) }
 func (osFiles) MkdirAll(path string) error                 { return os.MkdirAll(path, 0o755) }

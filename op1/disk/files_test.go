@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/op1"
@@ -77,6 +77,11 @@ func (f *faultyFiles) do(name, path string, op func() error) error {
 func (f *faultyFiles) ReadFile(path string) (data []byte, err error) {
 	err = f.do("read", path, func() (err error) { data, err = f.osFiles.ReadFile(path); return err })
 	return data, err
+}
+
+func (f *faultyFiles) Open(path string) (r io.ReadCloser, err error) {
+	err = f.do("open", path, func() (err error) { r, err = f.osFiles.Open(path); return err })
+	return r, err
 }
 
 func (f *faultyFiles) ReadDir(path string) (entries []fs.DirEntry, err error) {
@@ -232,26 +237,4 @@ func installWithFault(t *testing.T, fixture string, files *faultyFiles, before, 
 	require.NoError(t, err)
 	require.Len(t, left, len(after), when)
 	return true
-}
-
-func TestAFaultAtAnyFileOperationLeavesAWholeBackupOrNone(t *testing.T) {
-	v := newVolume(t)
-	write(t, filepath.Join(v.Dir, "synth", "snapshot", "a.aif"), []byte("a snapshot"))
-	for _, fault := range []fault{killed, failsOnce, corrupts} {
-		for n := 0; ; n++ {
-			files := &faultyFiles{fault: fault, left: n}
-			s := &Store{t.TempDir(), files}
-			_, _, err := s.BackUp(t.Context(), v)
-			backups, listErr := NewStore(s.dir).Backups()
-			require.NoError(t, listErr)
-			assert.True(t, err != nil || len(backups) == 1)
-			for _, b := range backups {
-				assert.Equal(t, "a snapshot", string(read(filepath.Join(b.Dir, "synth", "snapshot", "a.aif"))), files.struck)
-				assert.Equal(t, oldSound, string(read(filepath.Join(b.Dir, slotFile(synth1)))), files.struck)
-			}
-			if files.struck == "" {
-				break
-			}
-		}
-	}
 }

@@ -133,7 +133,7 @@ func TestARejectedFileIsHeardAsAWrongNoteAndSeenInTheNextRound(t *testing.T) {
 		assert.Equal(t, c.Slot == synthSlot(2), c.Rejected, c.Slot)
 	}
 
-	_, _, err = r.store.BackUp(t.Context(), volume)
+	_, err = r.store.BackUp(t.Context(), volume, nil)
 	require.NoError(t, err)
 	restored, err := r.store.Restore(t.Context(), synthSlot(2), "")
 	require.NoError(t, err)

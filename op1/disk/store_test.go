@@ -215,16 +215,16 @@ func TestAnOriginalOP1IsNotGivenWhatOnlyTheFieldHas(t *testing.T) {
 	assert.ErrorContains(t, err, "uses dimension, which an original OP-1 lacks")
 }
 
-func TestABackupHoldsEveryPresetAndNoneOfTheClutter(t *testing.T) {
+func TestABackupHoldsEveryFileAndNoneOfTheClutter(t *testing.T) {
 	s, v := NewStore(t.TempDir()), newVolume(t)
 	_, harp := synth(t, "string", "harp")
 	write(t, filepath.Join(v.Dir, "drum", "USER", "2.AIF"), []byte("upper case"))
 	write(t, filepath.Join(v.Dir, "synth", "my sounds", "harp.aif"), harp)
 	write(t, filepath.Join(v.Dir, "synth", "user", "._1.aif"), []byte("macOS"))
 	write(t, filepath.Join(v.Dir, "tape", "track_1.aif"), []byte("tape"))
-	b, files, err := s.BackUp(t.Context(), v)
+	b, err := s.BackUp(t.Context(), v, nil)
 	require.NoError(t, err)
-	assert.Equal(t, 3, files)
+	assert.Equal(t, 4, b.Files)
 	assert.Regexp(t, `^\d{4}-\d\d-\d\d-\d{6}-disk$`, b.Name)
 	copies, err := s.Slots(nil)
 	require.NoError(t, err)

@@ -94,6 +94,23 @@ func Find(ctx context.Context, drive Drive) (*Volume, error) {
 	return nil, fmt.Errorf("%w: %s; eject all but one, or give the path of the right one", ErrAmbiguous, strings.Join(found, " and "))
 }
 
+// Folder returns what a person took from a unit, for [Store.BackUp]: its disk,
+// or a copy of all or part of what it shows over MTP, down to a single tape.
+func Folder(dir string) (*Volume, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, fmt.Errorf("disk: %w", err)
+	}
+	marks := []string{"synth", "drum", "tapes", "mixdown", "tape", "album", "tape.json", "track_1.wav", "track_1.aif", "side_a.wav", "side_b.wav", "side_a.aif", "side_b.aif"}
+	for _, e := range entries {
+		_, err := os.Stat(filepath.Join(dir, e.Name(), "tape.json"))
+		if err == nil || slices.Contains(marks, strings.ToLower(e.Name())) {
+			return &Volume{Dir: dir, Original: hasFolder(dir, "tape") || hasFolder(dir, "album")}, nil
+		}
+	}
+	return nil, fmt.Errorf("disk: %s is not from an OP-1, whose folders are synth, drum, tapes and mixdown (or tape and album)", dir)
+}
+
 // Wait is [Find], tried until the volume appears or the time is up.
 func Wait(ctx context.Context, drive Drive, limit time.Duration) (v *Volume, err error) {
 	err = retry(ctx, limit, ErrNotMounted, func() error {
@@ -134,6 +151,10 @@ func needHands(reason, id string) *op1.HandsError {
 
 func isVolume(dir string) bool {
 	return hasFolder(dir, string(op1.Synth)) && hasFolder(dir, string(op1.Drum))
+}
+
+func hasPresets(dir string) bool {
+	return hasFolder(dir, string(op1.Synth)) || hasFolder(dir, string(op1.Drum))
 }
 
 func hasFolder(dir, name string) bool {
