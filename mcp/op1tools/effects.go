@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/mcp"
@@ -17,7 +19,7 @@ func (t *tools) effectTools() []mcp.Tool {
 	return []mcp.Tool{
 		mcp.Reads("op1_list_effects", "The ten effects, with their knobs.", listEffects),
 		mcp.Reads("op1_slot_effects", "Which effect a slot has, whether it is on, and its stored knobs, from the latest backup.", t.slotEffects),
-		mcp.Long("op1_set_effect", "Set the active sound's effect knobs by name, or measure what one knob does. The fazer also takes rate_hz.", t.setEffect).Destructive(),
+		mcp.Long("op1_set_effect", "Set the active sound's effect knobs by name, or measure what one knob does. The fazer also takes rate_hz.", t.setEffect).Destructive().Guarded(),
 		mcp.Acts("op1_set_master_effect", "Set the master effect's knobs by name. Its type is chosen by hand: give fx_type, or note it with op1_set_device_state.", t.setMasterEffect).Idempotent(),
 	}
 }
@@ -64,7 +66,7 @@ type (
 		Type  string             `json:"fx_type" doc:"by default from the slot's backup"`
 		Kind  op1.Kind           `json:"kind" default:"synth" enum:"synth,drum"`
 		Slot  int                `json:"slot" range:"1,8" doc:"selected first"`
-		Sweep string             `json:"sweep" doc:"a knob to play at five values, measure and put back; also engine1-4, attack, lfo1-4..."`
+		Sweep string             `json:"sweep" doc:"a knob to play at five values, measure and put back (asks first if its place is unknown); also engine1-4, attack, lfo1-4..."`
 	}
 	effectResult struct {
 		Effect   string             `json:"effect"`
@@ -80,7 +82,7 @@ type (
 
 const effectIsOff = "; an effect that is off ignores its knobs, and only a hand switches it on (op1_human_steps toggle_effect)"
 
-func (t *tools) setEffect(_ context.Context, in effectArgs) (work mcp.Work[effectResult], err error) {
+func (t *tools) setEffect(ctx context.Context, in effectArgs) (work mcp.Work[effectResult], err error) {
 	dev, err := t.unit.Peek()
 	if err != nil {
 		return work, err
@@ -107,7 +109,10 @@ func (t *tools) setEffect(_ context.Context, in effectArgs) (work mcp.Work[effec
 	}
 	out.Effect, out.Set, out.Rate = turn.Effect.ID, turn.Named(), dsp.Round(turn.Rate(), 2)
 	if in.Sweep != "" {
-		return t.sweepWork(in.Sweep, turn, sound.Sweep{Probe: sound.Probe{Slot: choose, Knobs: turn.Controls()}, Preset: profile.Preset}, out)
+		if p := profile.Preset; p != nil && p.Effect.Type != turn.Effect.ID {
+			profile.Preset = nil // the sound has changed since its backup
+		}
+		return t.sweepWork(ctx, in.Sweep, turn, sound.Sweep{Probe: sound.Probe{Slot: choose, Knobs: turn.Controls()}, Preset: profile.Preset}, out)
 	}
 	if len(in.Knobs) == 0 {
 		return work, errors.New("give knobs to set, or a knob to sweep")
@@ -121,11 +126,22 @@ func (t *tools) setEffect(_ context.Context, in effectArgs) (work mcp.Work[effec
 	return work, nil
 }
 
-func (t *tools) sweepWork(knob string, turn *sound.EffectTurn, sweep sound.Sweep, out effectResult) (work mcp.Work[effectResult], err error) {
+func (t *tools) sweepWork(ctx context.Context, knob string, turn *sound.EffectTurn, sweep sound.Sweep, out effectResult) (work mcp.Work[effectResult], err error) {
 	if sweep.Control, err = turn.Control(knob); err != nil {
 		return work, err
 	}
-	return probeWork(t, sweep.Estimate, func(ctx context.Context) (effectResult, error) {
+	estimate := func(dev *op1.Device) (time.Duration, error) {
+		expected, err := sweep.Estimate(dev)
+		if errors.Is(err, sound.ErrKnobUnknown) {
+			sweep.OneWay = true
+			err = mcp.Confirm(ctx, mcp.Question{
+				Changes: []string{fmt.Sprintf("sweep %s of %s, and leave it in the middle", knob, cmp.Or(out.Slot.String(), "the active slot"))},
+				Reasons: []string{strings.TrimPrefix(err.Error(), "sound: ")},
+			})
+		}
+		return expected, err
+	}
+	return probeWork(t, estimate, func(ctx context.Context) (effectResult, error) {
 		err := t.use(ctx, "op1_set_effect", func(ctx context.Context, dev *op1.Device) (err error) {
 			out.Sweep, err = sweep.Run(ctx, dev)
 			return err

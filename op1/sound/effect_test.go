@@ -1,6 +1,7 @@
 package sound_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/sound"
 )
 
@@ -43,7 +45,7 @@ func TestASweepSaysWhatAKnobDoesAndPutsItBack(t *testing.T) {
 	}
 	sim, dev := newUnit(t, nil)
 	require.NoError(t, dev.Select(t.Context(), synth(1)))
-	require.NoError(t, dev.Set(t.Context(), map[string]int{"fx4": 17}))
+	require.NoError(t, dev.Set(t.Context(), map[string]int{"fx4": 17, "engine3": 94}))
 	sweep := func(control string) string {
 		r, err := sound.Sweep{Control: control, Values: []int{0, 127}, Probe: sound.Probe{Hold: 300 * time.Millisecond}}.Run(t.Context(), dev)
 		require.NoError(t, err)
@@ -57,4 +59,48 @@ func TestASweepSaysWhatAKnobDoesAndPutsItBack(t *testing.T) {
 
 	_, err := sound.Sweep{Control: "randomize"}.Run(t.Context(), dev)
 	assert.ErrorContains(t, err, "not a knob")
+}
+
+func TestASweepThatCouldNotPutItsKnobBackIsRefused(t *testing.T) {
+	sim, dev := newUnit(t, nil)
+	sweep := sound.Sweep{Control: "fx4", Values: []int{0}, Probe: sound.Probe{Slot: synth(1), Hold: sound.MinHold}}
+	_, err := sweep.Run(t.Context(), dev)
+	require.ErrorIs(t, err, sound.ErrKnobUnknown)
+	assert.Empty(t, sim.Log())
+
+	sweep.OneWay = true
+	r, err := sweep.Run(t.Context(), dev)
+	require.NoError(t, err)
+	assert.Equal(t, r.LeftAt, sim.State().Synths[0].Effect.Knobs[3])
+}
+
+func TestASweepPutsAKnobOfAnyPageBackAsItsBackupHasIt(t *testing.T) {
+	sim, dev := newUnit(t, nil)
+	store := disk.NewStore(t.TempDir())
+	require.NoError(t, sim.Do(t.Context(), op1.Step{ID: "disk_mode"}))
+	volume, err := disk.Find(t.Context(), sim)
+	require.NoError(t, err)
+	_, err = store.BackUp(t.Context(), volume, nil)
+	require.NoError(t, err)
+	require.NoError(t, volume.Eject(t.Context()))
+	profile, err := sound.LoadProfile(store, synth(5))
+	require.NoError(t, err)
+
+	before := sim.State().Synths[4]
+	for _, control := range []string{"engine1", "engine4", "decay", "sustain", "fx2", "lfo1"} {
+		sweep := sound.Sweep{Control: control, Values: []int{127}, Preset: profile.Preset, Probe: sound.Probe{Slot: synth(5), Hold: sound.MinHold}}
+		_, err := sweep.Run(t.Context(), dev)
+		require.NoError(t, err)
+		assert.Equal(t, before, sim.State().Synths[4], control)
+	}
+}
+
+func TestAPanickedSweepSaysWhereTheKnobBelongs(t *testing.T) {
+	sim, _ := newUnit(t, nil)
+	ctx, panicNow := context.WithCancelCause(t.Context())
+	defer panicNow(nil)
+	dev := op1.New(sim, &op1.Options{Progress: func(time.Duration, time.Duration) { panicNow(op1.ErrPanicked) }})
+	r, err := sound.Sweep{Control: "fx4", Probe: sound.Probe{Knobs: map[string]int{"fx4": 17}}}.Run(ctx, dev)
+	require.ErrorContains(t, err, "left at 0; set it to 17")
+	assert.Equal(t, r.LeftAt, sim.State().Synths[0].Effect.Knobs[3])
 }

@@ -28,7 +28,17 @@ type Sweep struct {
 	// Preset, if set, is the slot's file. The knob goes back to its value there
 	// when no other has been sent.
 	Preset *preset.Preset
+	// OneWay lets the sweep run when nothing says where the knob is. It is then
+	// left in the middle, and the sound is changed for good.
+	OneWay bool
 }
+
+// ErrKnobUnknown refuses a sweep that could not put its knob back. The unit cannot
+// be asked where a knob is, so that takes a value sent before or the slot's file.
+var ErrKnobUnknown = errors.New("sound: the knob could not be put back, since where it stands is not known")
+
+// middle is where a knob that cannot be put back is left.
+const middle = 64
 
 // MaxSweepValues is the most values that one sweep tries.
 const MaxSweepValues = 32
@@ -93,29 +103,27 @@ func (s Sweep) Estimate(dev *op1.Device) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	return Estimate(dev, probes...)
+	length, err := Estimate(dev, probes...)
+	if err != nil {
+		return 0, err
+	}
+	control, _ := cc.Parse(s.Control) // probes has checked it
+	if _, _, known := s.home(dev, control); !known && !s.OneWay {
+		return length, fmt.Errorf("%w; back up the disk, or first set %s to the value that it should keep", ErrKnobUnknown, control.Name)
+	}
+	return length, nil
 }
 
 // Run plays the sweep and then puts the knob back, also when it is cancelled.
 func (s Sweep) Run(ctx context.Context, dev *op1.Device) (result *SweepResult, err error) {
-	probes, err := s.probes()
-	if err == nil {
-		_, err = Estimate(dev, probes...)
-	}
-	if err != nil {
+	if _, err := s.Estimate(dev); err != nil {
 		return nil, err
 	}
-	control, _ := cc.Parse(s.Control) // probes has checked it
+	probes, _ := s.probes() // Estimate has checked both
+	control, _ := cc.Parse(s.Control)
 	result = &SweepResult{}
-	result.LeftAt, result.LeftBecause = s.home(dev, control)
-	defer func() {
-		// After a panic nothing more may be sent.
-		panicked := errors.Is(context.Cause(ctx), op1.ErrPanicked) || errors.Is(err, op1.ErrPanicked)
-		selected := s.Probe.Slot == op1.Slot{} || s.Probe.Slot == dev.Beliefs().Slot()
-		if now, turned := s.lastSent(dev, control); selected && turned && now != result.LeftAt && !panicked {
-			err = errors.Join(err, dev.Set(context.WithoutCancel(ctx), map[string]int{control.Name: result.LeftAt}))
-		}
-	}()
+	result.LeftAt, result.LeftBecause, _ = s.home(dev, control)
+	defer func() { err = errors.Join(err, s.putBack(ctx, dev, control, result, err)) }()
 	for _, p := range probes {
 		f, err := listen(ctx, dev, p)
 		if err != nil {
@@ -133,20 +141,68 @@ func (s Sweep) lastSent(dev *op1.Device, control cc.Control) (value int, ok bool
 	return value, ok
 }
 
+// putBack turns the knob to result.LeftAt, or corrects the result and says where it belongs.
+func (s Sweep) putBack(ctx context.Context, dev *op1.Device, control cc.Control, result *SweepResult, failure error) error {
+	selected := s.Probe.Slot == op1.Slot{} || s.Probe.Slot == dev.Beliefs().Slot()
+	now, turned := s.lastSent(dev, control)
+	if !selected || !turned || now == result.LeftAt {
+		return nil
+	}
+	err := errors.New("after a panic nothing more is sent")
+	if !errors.Is(context.Cause(ctx), op1.ErrPanicked) && !errors.Is(failure, op1.ErrPanicked) {
+		err = dev.Set(context.WithoutCancel(ctx), map[string]int{control.Name: result.LeftAt})
+	}
+	if err == nil {
+		return nil
+	}
+	err = fmt.Errorf("sound: %s was left at %d; set it to %d to put it back: %w", control.Name, now, result.LeftAt, err)
+	result.LeftAt, result.LeftBecause = now, "it could not be put back"
+	return err
+}
+
 // home works out where the knob was, since the unit cannot be asked.
-func (s Sweep) home(dev *op1.Device, control cc.Control) (value int, because string) {
+func (s Sweep) home(dev *op1.Device, control cc.Control) (value int, because string, known bool) {
 	if value, ok := s.Probe.Knobs[control.Name]; ok {
-		return value, "as asked"
+		return value, "as asked", true
 	}
 	if value, ok := s.lastSent(dev, control); ok {
-		return value, "the value last sent"
+		return value, "the value last sent", true
 	}
-	if knob := control.Number - cc.FX1; s.Preset != nil && knob >= 0 && knob < 4 {
-		if m, err := preset.FindEffect(s.Preset.Effect.Type); err == nil && !m.LimitsUnknown {
-			return m.Knobs[knob].Controller(s.Preset.Effect.Params[knob]), "the nearest to the value in the slot's file"
+	if value, ok := storedValue(s.Preset, control); ok {
+		return value, "the nearest to the value in the slot's file", true
+	}
+	return middle, "the middle, since where it was is not known", false
+}
+
+// storedValue returns the controller's value for a knob as a preset has it. It
+// has none for a kit's keys and a sampler's places, which are far finer than a
+// controller, nor for the release, whose direction over MIDI is not known.
+func storedValue(p *preset.Preset, control cc.Control) (value int, ok bool) {
+	if p == nil {
+		return 0, false
+	}
+	var modules []preset.Module
+	var id string
+	var params preset.Params
+	page, knob := (control.Number-cc.Engine1)/4, (control.Number-cc.Engine1)%4
+	synth := p.Type != preset.TypeKit && p.Type != preset.TypeDBox
+	switch {
+	case control.Number < cc.Engine1:
+	case page == 0 && synth && p.Type != preset.TypeSampler:
+		modules, id, params = preset.Engines(), p.Type, p.Knobs
+	case page == 1 && synth && control.Name != "release":
+		modules, id, params = []preset.Module{preset.Envelope()}, preset.Envelope().ID, p.Envelope
+	case page == 2:
+		modules, id, params = preset.Effects(), p.Effect.Type, p.Effect.Params
+	case page == 3:
+		modules, id, params = preset.LFOs(), p.LFO.Type, p.LFO.Params
+	}
+	for _, m := range modules {
+		if m.ID == id && !m.LimitsUnknown {
+			return m.Knobs[knob].Controller(params[knob]), true
 		}
 	}
-	return 64, "the middle, since where it was is not known"
+	return 0, false
 }
 
 func sweepPoint(value int, f *Features) SweepPoint {
