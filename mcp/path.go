@@ -15,7 +15,8 @@ import (
 // ReadPath checks a file or folder that a caller named, and returns its
 // absolute path. It refuses the secrets and each toolset's private files and,
 // for a caller over HTTP, whatever is outside the home and the allowed folders.
-// A tool that reads a folder checks each file in it too.
+// The path may be quoted, escaped or a file:// address, so use only the one that
+// is returned. A tool that reads a folder checks each file in it too.
 func ReadPath(ctx context.Context, path string) (string, error) {
 	c, abs, err := locate(ctx, path, "")
 	if err != nil {
@@ -60,15 +61,19 @@ func WritePath(ctx context.Context, path string) (string, error) {
 	return abs, nil
 }
 
-// locate makes a path absolute. A relative one starts in that folder of the
-// home, if one is given.
+// locate makes a path plain and absolute, before anything is checked. A relative
+// one starts in that folder of the home, if one is given.
 func locate(ctx context.Context, path, folder string) (*call, string, error) {
 	c := callOf(ctx)
 	if c == nil {
 		return nil, "", errors.New("mcp: a path was checked outside a tool")
 	}
-	if path = strings.TrimSpace(path); path == "" {
+	path = store.Pasted(path)
+	if path == "" {
 		return nil, "", errors.New("the path is empty")
+	}
+	if strings.HasPrefix(strings.ToLower(path), "file://") {
+		return nil, "", errors.New("the file:// address names another computer; give a path on this one")
 	}
 	if folder != "" && !filepath.IsAbs(path) && path[0] != '~' {
 		path = c.server.home.Path(folder, path)

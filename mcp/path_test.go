@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -58,8 +59,15 @@ func TestFileArgumentsAreConfinedLinksIncluded(t *testing.T) {
 		{"write", allowed + "/dangling", false, false},
 		{"write", "../config.json", false, false},
 	} {
-		args := fmt.Sprintf(`{"path":%q}`, c.path)
-		assert.Equal(t, c.remote, !remote.Try(c.tool, args).IsError, "over HTTP: %+v", c)
-		assert.Equal(t, c.local, !remote.Server.Call(t.Context(), c.tool, []byte(args)).IsError, "locally: %+v", c)
+		spellings := []string{c.path, `"` + c.path + `"`}
+		if filepath.IsAbs(c.path) && filepath.Separator == '/' {
+			spellings = append(spellings, strings.ReplaceAll(c.path, ".", `\.`), "file://"+strings.ReplaceAll(c.path, ".", "%2E"))
+		}
+		for _, path := range spellings {
+			args := fmt.Sprintf(`{"path":%q}`, path)
+			assert.Equal(t, c.remote, !remote.Try(c.tool, args).IsError, "over HTTP: %s %s", c.tool, path)
+			assert.Equal(t, c.local, !remote.Server.Call(t.Context(), c.tool, []byte(args)).IsError, "locally: %s %s", c.tool, path)
+		}
 	}
+	assert.Contains(t, remote.Fail("write", `{"path":"file://elsewhere/new"}`).Text, "another computer")
 }

@@ -82,7 +82,7 @@ func (Score) JSONSchema() string {
 // an error, the score is nil or as much as could be decoded.
 func (s Score) Load(ctx context.Context, home *session.Home) (*score.Score, []string, error) {
 	name, isReference := s.reference()
-	ext := strings.ToLower(filepath.Ext(name))
+	ext := strings.ToLower(filepath.Ext(store.Pasted(name)))
 	switch {
 	case isReference && ext == "" && store.IsPlainName(name):
 		song, err := storedScore(home, name)

@@ -129,6 +129,7 @@ func (t tools) save(ctx context.Context, f *patch.File, format patch.Format, in 
 	if in.SaveAs == "" {
 		return f.Export(t.home.Path("exports"), strings.TrimSuffix(in.Name, ext), format)
 	}
+	in.SaveAs = store.Pasted(in.SaveAs)
 	if given := strings.ToLower(filepath.Ext(in.SaveAs)); given == ".maxhelp" && ext == ".maxpat" {
 		ext = given
 	} else if given != ext {

@@ -263,5 +263,5 @@ func (t tools) cleanSpeech(ctx context.Context, in speechArgs) (*take.Audio, err
 	if err != nil {
 		return nil, err
 	}
-	return take.Open(path)
+	return take.OpenContext(ctx, path)
 }

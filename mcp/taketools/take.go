@@ -2,7 +2,6 @@ package taketools
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 
@@ -17,7 +16,7 @@ func (t tools) takeTools() []mcp.Tool {
 		mcp.Reads("list_takes", "The takes of the current session, the newest first.", t.listTakes),
 		mcp.Reads("get_take", "A take's files and analysis, with the notes that were not heard.", t.getTake),
 		mcp.Reads("view_spectrogram", "Look at a take, seed or sample. A take's score is drawn over it, with the notes not heard marked.", t.viewSpectrogram),
-		mcp.Acts("import_take", "Copy a WAV, AIFF or FLAC file in as a take. With a score, every note is checked against the audio.", t.importTake),
+		mcp.Long("import_take", "Copy an audio file in as a take (WAV, AIFF, FLAC, MP3; M4A, Ogg or Opus with ffmpeg). With a score, every note is checked against the audio.", t.importTake),
 	}
 }
 
@@ -107,37 +106,29 @@ type importTakeArgs struct {
 	Name     string    `json:"name"`
 }
 
-func (t tools) importTake(ctx context.Context, in importTakeArgs) (arg.Take, error) {
+func (t tools) importTake(ctx context.Context, in importTakeArgs) (work mcp.Work[arg.Take], err error) {
 	path, err := mcp.ReadPath(ctx, in.Path)
 	if err != nil {
-		return arg.Take{}, err
+		return work, err
 	}
-	draft := session.Draft{Name: cmp.Or(in.Name, baseName(path)), Kind: "import", Origin: session.Origin{SourceWAV: path}}
+	opts := &session.ImportOptions{Name: in.Name, Channels: in.Channels, Verify: take.VerifyOptions{Drums: in.Drums}}
+	if in.Beat0 != nil {
+		opts.Verify.Beat0 = new(arg.Duration(*in.Beat0))
+	}
 	var warnings []string
 	if in.Score.Given() {
-		if draft.Score, warnings, err = in.Score.Load(ctx, t.home); err != nil {
-			return arg.Take{}, err
+		if opts.Score, warnings, err = in.Score.Load(ctx, t.home); err != nil {
+			return work, err
 		}
 	}
-	file, err := take.Open(path)
-	if err != nil {
-		return arg.Take{}, err
-	}
-	defer file.Close()
-	audio := file
-	if len(in.Channels) > 0 {
-		if audio, err = file.Pick(in.Channels...); err != nil {
-			return arg.Take{}, err
+	work.Run = func(ctx context.Context) (arg.Take, error) {
+		stored, err := t.home.Import(ctx, path, opts)
+		if err != nil {
+			return arg.Take{}, mcp.Refuse(err, arg.TakeOf(stored))
 		}
+		stored.Warnings = append(stored.Warnings, warnings...)
+		return arg.TakeOf(stored), nil
 	}
-	verify := &take.VerifyOptions{Drums: in.Drums}
-	if in.Beat0 != nil {
-		verify.Beat0 = new(arg.Duration(*in.Beat0))
-	}
-	stored, err := t.home.SaveAudio(ctx, audio, draft, verify)
-	if err != nil {
-		return arg.Take{}, mcp.Refuse(err, arg.TakeOf(stored))
-	}
-	stored.Warnings = append(stored.Warnings, warnings...)
-	return arg.TakeOf(stored), nil
+	work.Expected, err = session.EstimateImport(ctx, path, opts)
+	return work, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/xr18/scene"
 )
@@ -102,7 +103,7 @@ func (t *tools) preset(ctx context.Context, name string) (*scene.Scene, error) {
 		}
 	}
 	path, err := t.opts.Presets.Find(name, now.Mixer)
-	if scene.IsFileName(name) && (strings.ContainsAny(name, `/\`) || errors.Is(err, fs.ErrNotExist)) {
+	if scene.IsFileName(store.Pasted(name)) && (strings.ContainsAny(name, `/\`) || errors.Is(err, fs.ErrNotExist)) {
 		path, err = mcp.ReadPath(ctx, name)
 	}
 	if err != nil {

@@ -119,6 +119,17 @@ func (s *Song) check() error {
 
 func (l Line) sounds() bool { return l.Audio != nil || strings.TrimSpace(l.Text) != "" }
 
+func monoSamples(ctx context.Context, audio *take.Audio) ([]float32, error) {
+	if audio.Duration() > MaxLength {
+		return nil, errTooLong
+	}
+	mono, err := audio.Downmix(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return samplesOf(mono)
+}
+
 // speak mixes the lines from beat 0, and lists them in v.
 func (s *Song) speak(ctx context.Context, v *Vocal) (mix []float32, err error) {
 	speaker := speaker{SpeakOptions: s.SpeakOptions}
@@ -126,7 +137,7 @@ func (s *Song) speak(ctx context.Context, v *Vocal) (mix []float32, err error) {
 		var samples []float32
 		switch {
 		case line.Audio != nil:
-			samples, err = samplesOf(line.Audio.Mono())
+			samples, err = monoSamples(ctx, line.Audio)
 		case line.sounds():
 			samples, err = speaker.speak(ctx, line.Text)
 		default:
