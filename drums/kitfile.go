@@ -1,6 +1,7 @@
 package drums
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -46,7 +47,10 @@ func (k *Kit) Save(dir string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("drums: %w", err)
 	}
-	path := filepath.Join(dir, kitPrefix(k.Slot)+store.Slug(k.Name, "kit")+".json")
+	path, err := k.Path(dir)
+	if err != nil {
+		return "", err
+	}
 	if err := store.WriteJSON(path, k); err != nil {
 		return "", fmt.Errorf("drums: %w", err)
 	}
@@ -55,6 +59,23 @@ func (k *Kit) Save(dir string) (string, error) {
 		if err := os.Chtimes(path, time.Time{}, previous.ModTime().Add(fileTimeGrain)); err != nil {
 			return "", fmt.Errorf("drums: %w", err)
 		}
+	}
+	return path, nil
+}
+
+// Path returns the file in a folder that belongs to the kit's slot and name, and to no other.
+func (k *Kit) Path(dir string) (string, error) {
+	name := func(kit string) string { return kitPrefix(k.Slot) + cmp.Or(kit, "kit") }
+	names := store.Names{Dir: dir, Ext: ".json", Inside: func(path string) string {
+		var stored struct {
+			Name string `json:"kit_name"`
+		}
+		_ = store.ReadJSON(path, &stored) // a damaged map goes by its file's name
+		return name(stored.Name)
+	}}
+	path, err := names.Claim(name(k.Name))
+	if err != nil {
+		return "", fmt.Errorf("drums: %w", err)
 	}
 	return path, nil
 }

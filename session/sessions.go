@@ -3,14 +3,16 @@ package session
 import (
 	"context"
 	"fmt"
-	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/internal/text"
 )
 
-// Sessions lists the sessions by name, and says which one new takes go to.
+func (h *Home) sessionNames() store.Names { return store.Names{Dir: h.Path("sessions")} }
+
+// Sessions lists the sessions by their folders' names, and says which one new takes go to.
 func (h *Home) Sessions() (names []string, current string, err error) {
 	// Not the whole Config: a faulty constraint is no reason to hide the takes.
 	var config struct {
@@ -19,58 +21,69 @@ func (h *Home) Sessions() (names []string, current string, err error) {
 	if _, err := h.decodeConfig(&config); err != nil {
 		return nil, "", err
 	}
-	entries, err := os.ReadDir(h.Path("sessions"))
-	if store.IgnoreMissing(err) != nil {
-		return nil, "", err
+	entries, err := h.sessionNames().Entries()
+	if err != nil {
+		return nil, "", fmt.Errorf("session: %w", err)
 	}
 	for _, e := range entries {
-		if !e.Type().IsRegular() && store.IsPlainName(e.Name()) {
-			names = append(names, e.Name())
-		}
+		names = append(names, e.Stem)
 	}
-	if current = sessionFolder(config.Session, names); !slices.Contains(names, current) {
-		names = append(names, current)
-		slices.Sort(names)
+	if slices.Contains(names, config.Session) {
+		return names, config.Session, nil
 	}
-	return names, current, nil
-}
-
-// sessionFolder returns the existing folder that name means, or a safe new one.
-func sessionFolder(name string, existing []string) string {
-	if slices.Contains(existing, name) {
-		return name
+	// op-bridge stores the name as it was given: its session "My Band" is in My-Band.
+	if found := store.Match(config.Session, entries); len(found) > 0 {
+		return names, found[0].Stem, nil
 	}
-	for _, folder := range existing {
-		if text.Fold(folder) == text.Fold(name) {
-			return folder
-		}
+	current = "default"
+	if store.Slug(config.Session, "") != "" {
+		current = store.Stem(config.Session)
 	}
-	// op-bridge's folders keep their capitals: its session "My Band" is in My-Band.
-	slug := store.Slug(name, "default")
-	if i := slices.IndexFunc(existing, func(folder string) bool { return store.Slug(folder, "") == slug }); i >= 0 {
-		return existing[i]
-	}
-	return slug
+	names = append(names, current)
+	slices.Sort(names)
+	return slices.Compact(names), current, nil
 }
 
 // UseSession makes a session the current one, creating it if need be. It
-// returns the name as it is stored, which is made safe for a folder.
+// returns the name of its folder, which names the session too. Letter case does
+// not tell sessions apart; everything else does.
 func (h *Home) UseSession(ctx context.Context, name string) (string, error) {
 	if store.Slug(name, "") == "" {
 		return "", fmt.Errorf("session: %q cannot name a session; use letters or digits", text.Clip(name, 40))
 	}
-	existing, _, err := h.Sessions()
-	if err != nil {
+	if _, err := h.Config(); err != nil {
 		return "", err
 	}
 	h.recoverRecordings() // into the session that they were made in
-	folder := sessionFolder(name, existing)
-	if err := os.MkdirAll(h.Path("sessions", folder), 0o755); err != nil {
-		return "", err
+	folder, err := h.sessionFolder(name)
+	if err != nil {
+		return "", fmt.Errorf("session: %w", err)
 	}
 	_, err = h.UpdateConfig(ctx, func(c *Config) error {
 		c.Session = folder
 		return nil
 	})
 	return folder, err
+}
+
+// sessionFolder returns the existing folder that name means, or makes a new one.
+func (h *Home) sessionFolder(name string) (string, error) {
+	names := h.sessionNames()
+	entries, err := names.Entries()
+	if err != nil {
+		return "", err
+	}
+	found := store.Match(name, entries)
+	if len(found) == 0 {
+		dir, err := names.Claim(name)
+		if err != nil {
+			return "", err
+		}
+		return filepath.Base(dir), store.MakeDir(dir)
+	}
+	// A folder whose name is not known belongs to the first name that is used for it.
+	if found[0].Name == "" && found[0].Stem != name {
+		err = names.Label(found[0], name)
+	}
+	return found[0].Stem, err
 }

@@ -2,7 +2,6 @@ package kitmap
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/backline/backline/drums"
@@ -42,7 +41,10 @@ func Save(ctx context.Context, dir string, kit *drums.Kit, from Heritage) (strin
 	}
 	AssignRoles(kit)
 	var namesake drums.Kit
-	path := filepath.Join(dir, fmt.Sprintf("drum-slot-%d-%s.json", kit.Slot, store.Slug(kit.Name, "kit")))
+	path, err := kit.Path(dir)
+	if err != nil {
+		return "", err
+	}
 	if err := store.IgnoreMissing(store.ReadJSON(path, &namesake)); err != nil {
 		return "", err
 	}

@@ -170,11 +170,16 @@ func WriteNew(dir, stem, ext string, data []byte) (string, error) {
 
 // Slug turns any name into one that is safe as part of a file name on every
 // system: lower-case letters, digits, "_" and single hyphens. A name with none
-// of those gives fallback.
+// of those gives fallback. Different names may give one slug, so use it only for
+// a file that is new or has more in its name; otherwise see [Names].
 func Slug(name, fallback string) string {
+	return slug(name, fallback, func(rune) bool { return false })
+}
+
+func slug(name, fallback string, alsoKeep func(rune) bool) string {
 	const longest = 48 // characters; at four bytes each, a date and an extension still fit in 255
 	words := strings.FieldsFunc(strings.ToLower(norm.NFC.String(name)), func(r rune) bool {
-		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !alsoKeep(r)
 	})
 	runes := []rune(strings.Join(words, "-"))
 	slug := strings.TrimSuffix(string(runes[:min(len(runes), longest)]), "-")

@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -37,8 +38,8 @@ func NewLibrary(dir string, further ...string) *Library {
 	return l
 }
 
-// Save stores a scene under its name and returns the path. A preset that it
-// replaces is kept in the folder "replaced".
+// Save stores a scene under its name and returns the path. It replaces only a
+// preset of exactly that name and format, which is kept in the folder "replaced".
 func (l *Library) Save(s *Scene, format Format) (string, error) {
 	slug := store.Slug(s.Name, "")
 	switch {
@@ -51,16 +52,14 @@ func (l *Library) Save(s *Scene, format Format) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	ext := "." + string(format)
-	path := filepath.Join(l.dirs[0], slug+ext)
-	for _, existing := range files(l.dirs[0]) { // another program may have kept the capitals
-		if store.Slug(stem(existing), "") == slug && strings.EqualFold(filepath.Ext(existing), ext) {
-			path = existing
-		}
+	names := presetNames(l.dirs[0], format)
+	path, err := names.Claim(s.Name)
+	if err != nil {
+		return "", fmt.Errorf("scene: %w", err)
 	}
 	old, err := store.ReadFile(path, store.MaxDocument)
 	if err == nil {
-		_, err = store.WriteNew(filepath.Join(l.dirs[0], "replaced"), slug, ext, old)
+		_, err = store.WriteNew(filepath.Join(l.dirs[0], "replaced"), stem(path), names.Ext, old)
 	}
 	if err = store.IgnoreMissing(err); err == nil {
 		err = store.WriteFile(path, data)
@@ -71,16 +70,29 @@ func (l *Library) Save(s *Scene, format Format) (string, error) {
 	return path, nil
 }
 
-// files lists the scene files in a folder, JSON before text of the same name.
-func files(dir string) []string {
-	entries, _ := os.ReadDir(dir) // no folder, no presets
-	var paths []string
-	for _, entry := range entries {
-		if !entry.IsDir() && IsFileName(entry.Name()) && !strings.HasPrefix(entry.Name(), ".") {
-			paths = append(paths, filepath.Join(dir, entry.Name()))
+func presetNames(dir string, format Format) store.Names {
+	return store.Names{Dir: dir, Ext: "." + string(format), Inside: func(path string) string {
+		var head struct{ Name string }
+		if format == JSON && !isAutomatic(stem(path)) {
+			_ = store.ReadJSON(path, &head) // a damaged preset goes by its file's name
+		}
+		return head.Name
+	}}
+}
+
+func isAutomatic(stem string) bool {
+	return strings.HasPrefix(stem, preset.SessionStart) || strings.HasPrefix(stem, "autosave-before")
+}
+
+// entries lists the presets in some formats, folder by folder.
+func (l *Library) entries(formats ...Format) (all []store.Entry, err error) {
+	for _, dir := range l.dirs {
+		for _, format := range formats {
+			entries, unread := presetNames(dir, format).Entries()
+			all, err = append(all, entries...), cmp.Or(err, unread)
 		}
 	}
-	return paths
+	return all, err
 }
 
 // IsFileName reports whether a name ends like a scene file's.
@@ -88,36 +100,55 @@ func IsFileName(name string) bool {
 	return slices.Contains([]Format{JSON, SCN}, Format(strings.TrimPrefix(strings.ToLower(filepath.Ext(name)), ".")))
 }
 
-// Find returns the path of the preset with a name, in any letter case and with or
-// without its extension. [SessionStart] is the latest of those of a mixer. The
+// Find returns the path of the preset with a name, with or without its extension.
+// Letter case counts only where it tells two presets apart. [SessionStart] is
+// the latest of those of a mixer. The
 // error for no such preset matches [fs.ErrNotExist].
 func (l *Library) Find(name string, mixer xr18.Info) (string, error) {
-	ext := ""
+	formats := []Format{JSON, SCN}
+	whole := name
 	if IsFileName(name) {
-		name, ext = strings.TrimSuffix(name, filepath.Ext(name)), filepath.Ext(name)
+		ext := filepath.Ext(name)
+		name, formats = strings.TrimSuffix(name, ext), []Format{Format(strings.ToLower(ext[1:]))}
 	}
-	slug := store.Slug(name, "")
-	if slug == SessionStart {
+	if store.Slug(name, "") == SessionStart {
 		for _, path := range preset.Series(l.dirs[0], SessionStart) {
 			if s, err := ReadFile(path); err == nil && s.Mixer.Name == mixer.Name && s.Mixer.Model == mixer.Model {
 				return path, nil
 			}
 		}
 	}
+	entries, err := l.entries(formats...)
+	if err != nil {
+		return "", fmt.Errorf("scene: %w", err)
+	}
+	found := store.Match(name, entries)
+	if len(found) == 0 && whole != name { // the extension may be part of the name
+		found = store.Match(whole, entries)
+	}
+	if len(found) > 0 {
+		return onlyOne(name, found)
+	}
 	var names []string
-	for _, dir := range l.dirs {
-		for _, path := range files(dir) {
-			if store.Slug(stem(path), "") == slug && slug != "" && (ext == "" || strings.EqualFold(filepath.Ext(path), ext)) {
-				return path, nil
-			}
-			names = append(names, stem(path))
-		}
+	for _, e := range entries {
+		names = append(names, cmp.Or(e.Name, e.Stem))
 	}
 	advice := "there are none yet"
 	if len(names) > 0 {
 		advice = text.Suggest(name, names)
 	}
 	return "", notFound(fmt.Sprintf("scene: there is no preset %q; %s", text.Clip(name, 60), advice))
+}
+
+// onlyOne returns the first of a name's matches, unless they are different presets.
+func onlyOne(name string, found []store.Entry) (string, error) {
+	first := found[0]
+	for _, other := range found[1:] {
+		if other.Name != first.Name && other.Stem != first.Stem && other.Name != "" {
+			return "", fmt.Errorf("scene: %q may mean %q or %q; give the name exactly", text.Clip(name, 60), first.Name, other.Name)
+		}
+	}
+	return first.Path, nil
 }
 
 type notFound string
@@ -140,18 +171,20 @@ type Item struct {
 // List describes the presets, newest first.
 func (l *Library) List() []Item {
 	items := []Item{}
-	for _, dir := range l.dirs {
-		for _, path := range files(dir) {
-			items = append(items, describe(path))
-		}
+	entries, err := l.entries(JSON, SCN)
+	if err != nil {
+		items = append(items, Item{Problem: err.Error()})
+	}
+	for _, e := range entries {
+		items = append(items, describe(e))
 	}
 	slices.SortStableFunc(items, func(a, b Item) int { return b.SavedAt.Compare(a.SavedAt) })
 	return items
 }
 
-func describe(path string) Item {
-	item := Item{Name: stem(path), Format: Format(strings.ToLower(filepath.Ext(path)[1:]))}
-	item.Automatic = strings.HasPrefix(item.Name, preset.SessionStart) || strings.HasPrefix(item.Name, "autosave-before")
+func describe(e store.Entry) Item {
+	path := e.Path
+	item := Item{Name: cmp.Or(e.Name, e.Stem), Format: Format(strings.ToLower(filepath.Ext(path)[1:])), Automatic: isAutomatic(e.Stem)}
 	if info, err := os.Stat(path); err == nil {
 		item.SavedAt = info.ModTime().Truncate(time.Second)
 	}
@@ -162,9 +195,6 @@ func describe(path string) Item {
 	}
 	if item.Notes = s.Notes; !s.SavedAt.IsZero() {
 		item.SavedAt = s.SavedAt
-	}
-	if store.Slug(s.Name, "") == store.Slug(item.Name, "") { // else Find would not know it
-		item.Name = s.Name
 	}
 	return item
 }

@@ -269,7 +269,7 @@ func TestALibraryFindsPresetsByNameAndLosesNone(t *testing.T) {
 		assert.Equal(t, want, path)
 	}
 	_, err = library.Find("gig nite", xr18.Info{})
-	assert.ErrorContains(t, err, "gig-night")
+	assert.ErrorContains(t, err, "Gig Night")
 	for _, s.Name = range []string{"..", "Session start"} {
 		_, err = library.Save(s, scene.JSON)
 		assert.Error(t, err)
