@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/internal/text"
@@ -82,10 +83,39 @@ func Parse(data []byte) (*Scene, error) {
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("%w: it is larger than %d bytes", ErrNotAScene, MaxSize)
 	}
-	if data = text.Decode(data); bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return parseJSON(data)
+	decoded := text.Decode(data)
+	var s *Scene
+	var err error
+	if bytes.HasPrefix(bytes.TrimSpace(decoded), []byte("{")) {
+		s, err = parseJSON(decoded)
+	} else {
+		s, err = parseSCN(string(decoded))
 	}
-	return parseSCN(string(data))
+	if errors.Is(err, ErrNotAScene) || errors.Is(err, ErrX32) {
+		return nil, err
+	}
+	if misread := checkEncoding(data, decoded); misread != nil {
+		return nil, misread
+	}
+	return s, err
+}
+
+// checkEncoding refuses bytes that decoding had to replace, since the mixer
+// would be given the replacement. Those in comments do no harm.
+func checkEncoding(data, decoded []byte) error {
+	if utf8.Valid(data) {
+		return nil
+	}
+	var damage DamageError
+	for i, line := range strings.Split(lineEnds.Replace(string(decoded)), "\n") {
+		if strings.ContainsRune(line, utf8.RuneError) && !isSkipped(strings.TrimSpace(line)) {
+			damage.add(i+1, "it is not in UTF-8, but perhaps in Latin-1 or Windows-1252; open the file in a text editor and save it as UTF-8")
+		}
+	}
+	if damage.Problems == nil {
+		return nil
+	}
+	return &damage
 }
 
 // ReadFile reads a scene, and names it after the file if it has no name.

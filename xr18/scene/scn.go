@@ -18,6 +18,8 @@ var (
 	// header is the first line of XAirGetScene's files. X AIR Edit writes none.
 	header = regexp.MustCompile(`^#\d\.\d+#\s+"([^"]*)"\s+"([^"]*)"`)
 
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 	// olderLabels are the modulation delay's reverb types on firmware 1.12.
 	olderLabels = map[string]string{"SML": "CLUB", "LRG": "HALL"}
 )
@@ -38,7 +40,7 @@ func (s *Scene) encodeSCN() []byte {
 			break
 		}
 		if line := node.Line(param.File, get); line != node.Address {
-			file = append(append(file, oneLine.Replace(line)...), '\n')
+			file = append(append(file, oneLine.Replace(strings.ToValidUTF8(line, "\uFFFD"))...), '\n')
 		}
 	}
 	return file
@@ -55,7 +57,7 @@ func parseSCN(file string) (*Scene, error) {
 	s := &Scene{Board: &xr18.Board{}, Rounded: true}
 	parser := scnParser{values: map[string]xr18.Reading{}}
 	number := 0
-	for line := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(file)) {
+	for line := range strings.Lines(lineEnds.Replace(file)) {
 		number++
 		line = strings.TrimSpace(line)
 		if x32Line.MatchString(line) {
@@ -64,8 +66,7 @@ func parseSCN(file string) (*Scene, error) {
 		if match := header.FindStringSubmatch(line); match != nil {
 			s.Name, s.Notes = match[1], match[2]
 		}
-		// The trees that start with "/-" are no part of a scene, and hold passwords.
-		if line != "" && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "/-") {
+		if !isSkipped(line) {
 			parser.line(number, line)
 		}
 	}
@@ -82,6 +83,12 @@ func parseSCN(file string) (*Scene, error) {
 		}
 	}
 	return s, nil
+}
+
+// isSkipped reports whether a line holds no values. The trees that start with
+// "/-" are no part of a scene, and hold passwords.
+func isSkipped(line string) bool {
+	return line == "" || strings.HasPrefix(line, "#") || strings.HasPrefix(line, "/-")
 }
 
 func (sp *scnParser) line(number int, line string) {
