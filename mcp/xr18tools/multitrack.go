@@ -47,6 +47,13 @@ func (t *tools) recordMultitrack(ctx context.Context, in multitrackArgs) (work m
 	if err != nil {
 		return work, explain(err)
 	}
+	dir, err := t.home.Shelf("takes").Dir()
+	if err == nil {
+		err = multitrack.CheckSpace(dir, layout, seconds(in.Seconds))
+	}
+	if err != nil {
+		return work, err
+	}
 	return mcp.Work[recordedTracks]{Name: cmp.Or(in.Name, "multitrack"), Expected: seconds(in.Seconds), Run: func(ctx context.Context) (recordedTracks, error) {
 		out, err := t.record(ctx, layout, in)
 		if err != nil && len(out.Tracks) > 0 {

@@ -27,7 +27,8 @@ type Options struct {
 	// Dir is the folder for the files, which are named like "03-lead-vox.wav"
 	// and never replace another. The default is the current folder.
 	Dir string
-	// Path, if set, chooses each track's file instead, once audio flows.
+	// Path, if set, chooses each track's file instead, once audio flows. Dir
+	// is then only the place that is checked for room.
 	Path func(Track) (string, error)
 	// Progress, if set, is told about once a second how much is recorded.
 	Progress func(recorded time.Duration)
@@ -56,7 +57,9 @@ var errLongEnough = errors.New("long enough")
 
 // Record streams the layout's tracks to disk; opts may be nil. If it ends
 // early, on a cancel, an unplug or a full disk, it returns what was recorded
-// together with the error. The Recording is nil only if no audio ever came.
+// together with the error. A Length that the disk has no room for is refused,
+// and an open-ended recording stops before the disk is full.
+// The Recording is nil only if no audio ever came.
 func Record(ctx context.Context, source Source, layout Layout, opts *Options) (*Recording, error) {
 	r := &recorder{layout: layout, opts: *cmp.Or(opts, &Options{})}
 	if r.opts.Length < 0 || r.opts.Length > MaxLength {
@@ -65,12 +68,31 @@ func Record(ctx context.Context, source Source, layout Layout, opts *Options) (*
 	if err := layout.check(); err != nil {
 		return nil, err
 	}
+	if r.opts.Dir != "" || r.opts.Path == nil {
+		if err := CheckSpace(cmp.Or(r.opts.Dir, "."), layout, cmp.Or(r.opts.Length, time.Second)); err != nil {
+			return nil, err
+		}
+	}
 	r.limit = int64(cmp.Or(r.opts.Length, MaxLength).Seconds()*float64(layout.Rate) + 0.5)
 	err := source.Capture(ctx, layout.Rate, r.deliver)
 	if errors.Is(err, errLongEnough) {
 		err = nil
 	}
 	return r.finish(err)
+}
+
+// CheckSpace refuses a recording that would not fit in a folder, and says how long one could be.
+func CheckSpace(dir string, layout Layout, length time.Duration) error {
+	const sampleBytes = 4
+	var perSecond int64
+	for _, track := range layout.Tracks {
+		perSecond += int64(len(track.Channels) * layout.Rate * sampleBytes)
+	}
+	err := store.CheckSpace(dir, int64(length.Seconds()*float64(perSecond)))
+	if full, ok := errors.AsType[*store.SpaceError](err); ok {
+		return fmt.Errorf("multitrack: %w, or record fewer strips or at most %d seconds", err, full.Room/max(perSecond, 1))
+	}
+	return err
 }
 
 type recorder struct {

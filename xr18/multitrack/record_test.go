@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/internal/rig"
+	"github.com/backline/backline/internal/store/storetest"
 	"github.com/backline/backline/internal/testenv"
 	"github.com/backline/backline/take"
 	"github.com/backline/backline/xr18"
@@ -224,4 +225,26 @@ func BenchmarkAnHour(b *testing.B) {
 		b.ReportMetric(float64(len(rec.Dropouts)), "dropouts")
 	}
 	rig.ReportPeakMemory(b)
+}
+
+func TestARecordingThatWouldNotFitIsRefusedWithTheLengthThatWould(t *testing.T) {
+	dir := t.TempDir()
+	storetest.Space(t, dir, 100e6+18*4*rate*600) // the reserve, and ten minutes
+	_, err := Record(t.Context(), blocks{channels: Channels, at: []int64{0}}, bandLayout(t), &Options{Dir: dir, Length: MaxLength})
+	require.ErrorContains(t, err, "no space left for 149.3 GB")
+	assert.ErrorContains(t, err, "at most 600 seconds")
+	files, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Empty(t, files)
+}
+
+func TestAnOpenEndedRecordingStopsAtTheReserveWithItsAudio(t *testing.T) {
+	sim, _ := band(t, nil)
+	dir := t.TempDir()
+	free := storetest.Space(t, dir, 1e9)
+	rec, err := Record(t.Context(), sim.USBCable(0), bandLayout(t), &Options{Dir: dir, Progress: func(time.Duration) { free.Store(99e6) }})
+	require.ErrorContains(t, err, "no space left")
+	for _, f := range rec.Files {
+		assert.InDelta(t, 2*rate, len(samplesOf(t, f.Path))/len(f.Channels), rate/10)
+	}
 }
