@@ -124,7 +124,7 @@ func (t *Take) Outcome() string {
 func (t *Take) caveats() (caveats []string) {
 	if a := t.Analysis; a != nil {
 		caveats = a.Caveats()
-		if a.Clipping == 0 && a.MainMix != nil && a.MainMix.Clipping > 0 {
+		if !slices.Contains(caveats, "clipped") && a.MainMix != nil && a.MainMix.Clipping > 0 {
 			caveats = append(caveats, "clipped in the main mix")
 		}
 	}

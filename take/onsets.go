@@ -11,7 +11,11 @@ import (
 // sample. Sounds less than about 25 ms apart are one onset, and a sound that
 // swells in with no attack may have none.
 func (a *Audio) Onsets(ctx context.Context) ([]time.Duration, error) {
-	found, err := a.onsets(ctx)
+	mono, err := a.AudibleMono(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := mono.onsets(ctx)
 	times := []time.Duration{}
 	for _, o := range found {
 		if o.Sure() {

@@ -67,9 +67,13 @@ type spectrogram struct {
 	plot       image.Rectangle
 }
 
-// Spectrogram writes a PNG, 1200 pixels wide, of the audio's mono mix over time and frequency.
+// Spectrogram writes a PNG, 1200 pixels wide, of [Audio.AudibleMono] over time and frequency.
 func Spectrogram(ctx context.Context, w io.Writer, audio *Audio, opts *SpectrogramOptions) error {
 	s, err := newSpectrogram(audio, opts)
+	if err != nil {
+		return err
+	}
+	s.audio, err = audio.AudibleMono(ctx)
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,8 @@ type verification struct {
 }
 
 func (v *verification) listen(ctx context.Context) (err error) {
-	if v.mono, err = v.audio.audibleMono(); err != nil {
+	v.mono, err = v.audio.AudibleMono(ctx)
+	if err != nil {
 		return err
 	}
 	t := &hear.Take{Length: v.audio.Duration().Seconds(), BendRange: v.opts.BendRange}
@@ -109,33 +110,6 @@ func (v *verification) listen(ctx context.Context) (err error) {
 		v.result, err = hear.Drums(ctx, v.mono.readPadded, v.mono.rate, onsets, t, v.part)
 	}
 	return err
-}
-
-// audibleMono returns the mix of the channels or, where they cancel, as a pair
-// wired out of phase does, the loudest of them.
-func (a *Audio) audibleMono() (*Audio, error) {
-	const probes, probeFrames, cancelled = 64, 512, 0.01
-	if a.channels == 1 {
-		return a, nil
-	}
-	block, energies, mixed := make([]float32, probeFrames*a.channels), make([]float64, a.channels), 0.0
-	for probe := range probes {
-		n, err := a.Read(block, a.frames/probes*probe)
-		if err != nil {
-			return nil, err
-		}
-		for frame := range n {
-			var sum float64
-			for c, x := range block[frame*a.channels:][:a.channels] {
-				sum, energies[c] = sum+float64(x), energies[c]+float64(x*x)
-			}
-			mixed += sum * sum
-		}
-	}
-	if loudest := dsp.ArgMax(energies); mixed < cancelled*energies[loudest] {
-		return a.Pick(loudest + 1)
-	}
-	return a.Mono(), nil
 }
 
 func (v *verification) report(ctx context.Context) (r *Report, err error) {

@@ -76,7 +76,8 @@ func (a *Audio) Pick(channels ...int) (*Audio, error) {
 	}), nil
 }
 
-// Mono returns the average of the channels.
+// Mono returns the average of the channels, in which sounds of opposite phase
+// cancel. Take levels from the audio itself, and listen to [Audio.AudibleMono].
 func (a *Audio) Mono() *Audio {
 	switch a.channels {
 	case 1:

@@ -103,11 +103,11 @@ func (l *Listener) Describe(ctx context.Context, excerpt *take.Audio, r *Request
 	if err != nil {
 		return nil, err
 	}
-	wav, err := encode(excerpt)
+	wav, err := encode(ctx, excerpt)
 	if err != nil {
 		return nil, err
 	}
-	d := &Description{Note: "the excerpt is silent in mono, so it was not sent: a model would make something up"}
+	d := &Description{Note: "the excerpt is silent, so it was not sent: a model would make something up"}
 	if wav != nil {
 		if d, err = l.service.ask(ctx, wav, r.withDefaults()); err != nil {
 			return nil, fmt.Errorf("listen: %w", err)
@@ -121,8 +121,12 @@ func (l *Listener) Describe(ctx context.Context, excerpt *take.Audio, r *Request
 }
 
 // encode returns the WAV file to send, or nil if it would be silent.
-func encode(excerpt *take.Audio) ([]byte, error) {
-	mono, err := excerpt.Mono().Samples()
+func encode(ctx context.Context, excerpt *take.Audio) ([]byte, error) {
+	audible, err := excerpt.AudibleMono(ctx)
+	if err != nil {
+		return nil, err
+	}
+	mono, err := audible.Samples()
 	if err != nil {
 		return nil, err
 	}

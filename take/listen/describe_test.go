@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/backline/backline/take"
 )
 
 func TestSilenceIsNotSent(t *testing.T) {
@@ -36,4 +38,18 @@ func TestATakeOverFullScaleIsNotDistortedOnTheWay(t *testing.T) {
 	levels, err := sent.Levels()
 	require.NoError(t, err)
 	assert.InDelta(t, 3.01, float64(levels.Peak-levels.RMS), 0.05, "a sine's crest factor")
+}
+
+func TestChannelsInOppositePhaseAreNotTakenForSilence(t *testing.T) {
+	left, err := tone(t, 1, 0.5).Mono().Samples()
+	require.NoError(t, err)
+	right := make([]float32, len(left))
+	for i, v := range left {
+		right[i] = -v
+	}
+	audio, err := take.New(len(left), left, right)
+	require.NoError(t, err)
+	d, err := newMock(t, replying(200, "{}")).listener(t, Local).Describe(t.Context(), audio, nil)
+	require.NoError(t, err)
+	assert.True(t, d.Sent)
 }
