@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -57,8 +58,8 @@ type SlotNote struct {
 
 func (h *Home) configPath() string { return h.Path("config.json") }
 
-// Config reads the configuration. A damaged file is an error, never the
-// defaults: those would switch guided mode off.
+// Config reads the configuration. A file that is damaged or has gone is an
+// error, never the defaults: those would switch guided mode off.
 func (h *Home) Config() (Config, error) {
 	c, _, err := h.readConfig()
 	return c, err
@@ -79,11 +80,17 @@ func (h *Home) decodeConfig(v any) (document []byte, err error) {
 	document, err = store.ReadDocument(h.configPath())
 	switch {
 	case os.IsNotExist(err) && !store.Exists(h.configPath()): // a link that leads nowhere is damage
+		if h.hadConfig.Load() {
+			return nil, fmt.Errorf("session: %s has gone, and the defaults would switch guided mode off; "+
+				"if the home was moved or renamed, put it back or restart with its new path, and otherwise just restart", h.configPath())
+		}
 		document = []byte("{}")
 	case errors.Is(err, store.ErrNewerFormat):
 		return nil, fmt.Errorf("session: %w", err)
 	case err != nil:
-		return nil, fmt.Errorf("session: %w; mend the file, or move it away to start from the defaults", err)
+		return nil, fmt.Errorf("session: %w; mend the file, or move it away and restart to get the defaults", err)
+	default:
+		h.hadConfig.Store(true)
 	}
 	if err := lenient.Decode(document, v, nil); err != nil {
 		return nil, h.needsMending(err)
@@ -142,7 +149,11 @@ func (h *Home) UpdateConfig(ctx context.Context, change func(*Config) error) (Co
 	if err != nil {
 		return Config{}, err
 	}
-	return stored, store.WriteJSON(h.configPath(), merged)
+	if err := store.WriteJSON(h.configPath(), merged); err != nil {
+		return Config{}, err
+	}
+	h.hadConfig.Store(true)
+	return stored, nil
 }
 
 func withUnknownKeys(config, old []byte) (map[string]json.RawMessage, error) {
@@ -178,10 +189,11 @@ type cachedConstraints struct {
 // only when that has been replaced.
 func (h *Home) constraintsInForce() (*op1.Constraints, error) {
 	file, err := os.Stat(h.configPath())
-	if err != nil && !store.Exists(h.configPath()) {
-		return nil, store.IgnoreMissing(err)
+	if os.IsNotExist(err) && !h.hadConfig.Load() && !store.Exists(h.configPath()) {
+		return nil, nil
 	} else if err != nil {
-		return nil, h.needsMending(err)
+		_, unread := h.Config()
+		return nil, cmp.Or(unread, h.needsMending(err))
 	}
 	if c := h.cached.Load(); c != nil && os.SameFile(c.file, file) && c.file.ModTime().Equal(file.ModTime()) && c.file.Size() == file.Size() {
 		return c.limits, nil

@@ -25,6 +25,7 @@ type Home struct {
 	simulated  bool
 	jobs       Jobs
 	recovering sync.Mutex
+	hadConfig  atomic.Bool // whether config.json has been seen
 	cached     atomic.Pointer[cachedConstraints]
 }
 
@@ -39,7 +40,9 @@ func Open(dir string, opts *Options) (*Home, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("session: the home %s is a file, not a folder", dir)
 	}
-	return &Home{dir: dir, simulated: opts != nil && opts.Simulated}, nil
+	h := &Home{dir: dir, simulated: opts != nil && opts.Simulated}
+	h.hadConfig.Store(store.Exists(h.configPath()))
+	return h, nil
 }
 
 // Close cancels the jobs and waits for them to end.
@@ -66,9 +69,6 @@ func (h *Home) DevicePath(elem ...string) string {
 }
 
 const simFolder = "sim"
-
-// ResetSimulators forgets the simulators' state and all that was learnt of them.
-func (h *Home) ResetSimulators() error { return os.RemoveAll(h.Path(simFolder)) }
 
 // Jobs returns the jobs of this process.
 func (h *Home) Jobs() *Jobs { return &h.jobs }

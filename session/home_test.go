@@ -1,15 +1,20 @@
 package session_test
 
 import (
+	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/op1test"
 	"github.com/backline/backline/session"
 )
 
@@ -133,4 +138,63 @@ func TestSecretsAreTheOwnersAlone(t *testing.T) {
 	value, err := home.Secret("SOME_KEY")
 	require.NoError(t, err)
 	assert.Equal(t, "two", value)
+}
+
+func TestSessionsWithDifferentNamesShareNoFolder(t *testing.T) {
+	home, long := openHome(t, t.TempDir()), strings.Repeat("a long name ", 5)
+	put(t, home.Path("sessions", "waltz-in-f", "takes", "a.json"), "{}") // as the first release stored "Waltz in F#"
+	folders := map[string]string{}
+	for range 2 {
+		for _, name := range []string{"Waltz in F#", "Waltz in F", "Blues in B♭", "Blues in B", long + "1", long + "2", "Why?", "Why!"} {
+			folder, err := home.UseSession(t.Context(), name)
+			require.NoError(t, err)
+			assert.Equal(t, cmp.Or(folders[folder], name), name)
+			folders[folder] = name
+			again, err := home.UseSession(t.Context(), folder)
+			require.NoError(t, err)
+			assert.Equal(t, folder, again)
+		}
+	}
+	assert.Len(t, folders, 8)
+	assert.Equal(t, "Waltz in F#", folders["waltz-in-f"])
+}
+
+func TestAHomeThatIsRenamedWhileInUseNeverMeansFreeform(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "home")
+	put(t, filepath.Join(dir, "config.json"), `{"mode":"guided","constraints":{"allow_sound_select":false}}`)
+	sim := op1test.New(nil)
+	idle, busy := openHome(t, dir), openHome(t, dir).OP1(sim)
+	err := busy.Use(t.Context(), "select", func(ctx context.Context, dev *op1.Device) error {
+		if err := os.Rename(dir, dir+" old"); err != nil {
+			t.Skip("this system renames no folder that is in use:", err)
+		}
+		return selectSynth2(ctx, dev)
+	})
+	require.ErrorContains(t, err, "moved or renamed")
+	require.ErrorContains(t, idle.OP1(sim).Use(t.Context(), "select", selectSynth2), "moved or renamed")
+	_, err = idle.UseSession(t.Context(), "new")
+	require.Error(t, err)
+	assert.NoFileExists(t, filepath.Join(dir, "config.json"))
+	assert.Empty(t, sim.Log())
+}
+
+func TestResettingTheSimulatorsDeletesNothing(t *testing.T) {
+	home := openHome(t, t.TempDir())
+	inUse := []string{"xr18/presets/gig.json", "staging/synth/4.aif", "backups/tape-track1.wav"}
+	aside := []string{"op1/tape/track1.f32", "xr18/mixer.json", "kits/drum-slot-1-kit.json", "palette.json"}
+	for range 2 {
+		for _, name := range slices.Concat(inUse, aside) {
+			put(t, home.DevicePath(name), name)
+		}
+		require.NoError(t, home.ResetSimulators())
+	}
+	for _, name := range inUse {
+		assert.Equal(t, name, contentOf(t, home.DevicePath(name)))
+	}
+	for _, name := range aside {
+		assert.NoFileExists(t, home.DevicePath(name))
+		copies, err := filepath.Glob(home.DevicePath("before-reset", "*", name))
+		require.NoError(t, err)
+		assert.Len(t, copies, 2, name)
+	}
 }

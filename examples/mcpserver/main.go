@@ -39,7 +39,7 @@ type cli struct {
 
 type simCmd struct {
 	XR18  simXR18Cmd  `cmd:"" name:"xr18" help:"Run the simulated mixer on its own, for any OSC client."`
-	Reset simResetCmd `cmd:"" help:"Forget the simulators' state. Takes and settings stay."`
+	Reset simResetCmd `cmd:"" help:"Make the simulators as new. Nothing is deleted."`
 }
 
 func main() {

@@ -14,7 +14,7 @@ func (simResetCmd) Run(a *app) error {
 	if err := a.home.ResetSimulators(); err != nil {
 		return err
 	}
-	fmt.Fprintln(a.stdout, "The simulators are as new.")
+	fmt.Fprintln(a.stdout, "The simulators are as new. Your presets and stems are still in use, and all else was moved to", a.home.Path("sim", "before-reset"))
 	return nil
 }
 
