@@ -39,6 +39,7 @@ type Section struct {
 
 type compiler struct {
 	grid     *Grid
+	kit      *layout
 	sounds   *soundIndex
 	patterns []*pattern
 	runs     []run
@@ -74,7 +75,11 @@ func (g *Grid) check() *compiler {
 	if tooMany(&c.problems, "patterns", len(g.Patterns)) || tooMany(&c.problems, "kit_map", len(g.KitMap)) || tooMany(&c.problems, "choke", len(g.Choke)) {
 		return c
 	}
-	c.problems, c.sounds = c.grid.settingProblems(), indexSounds(c.grid.KitMap)
+	c.problems, c.kit = c.grid.settingProblems(), g.Kit.layout()
+	c.sounds = indexSounds(g.KitMap)
+	if len(g.KitMap) == 0 {
+		c.sounds = indexSounds(c.kit.sounds())
+	}
 	if c.grid.StepsPerBar < 1 {
 		return c
 	}
@@ -147,14 +152,34 @@ func (c *compiler) warnings() []score.Problem {
 	if c.grid.Swing > 0 && !c.grid.swings() {
 		warnings.Add("swing", "has no effect, since only grids of sixteenths or eighths swing")
 	}
+	warned := map[Sound]bool{}
 	for _, p := range c.patterns {
+		for _, r := range p.rows {
+			if why := c.unmatched(r); why != "" && !warned[r.sound] {
+				warned[r.sound] = true
+				warnings.Add(lenient.Place("patterns", p.name, r.name), "%s", why)
+			}
+		}
 		for _, choke := range c.chokes {
 			if steps := sharedSteps(p.cellsOf(choke[0]), p.cellsOf(choke[1])); steps != "" {
 				warnings.Add(lenient.Place("patterns", p.name), "%s and %s, which chokes it, share %s", choke[0].Name, choke[1].Name, steps)
 			}
 		}
 	}
-	return lenient.Convert[[]score.Problem](warnings)
+	return slices.Concat(c.grid.Warnings, c.grid.Kit.Warnings(), lenient.Convert[[]score.Problem](warnings))
+}
+
+// unmatched says why a row will not sound as its name promises, or returns "".
+func (c *compiler) unmatched(r row) string {
+	switch {
+	case r.notes == 0:
+		return ""
+	case c.kit.holds[r.sound.Key] == silent:
+		return fmt.Sprintf("will be silent, since the kit leaves key %d empty", r.sound.Key)
+	case r.lacking != nil:
+		return fmt.Sprintf("the kit's map has no %s, so this row plays %s", r.lacking.drum, c.kit.describe(r.sound.Key))
+	}
+	return ""
 }
 
 // sharedSteps says where two rows both play, or returns "".
@@ -181,8 +206,12 @@ func (out *Compiled) play(p *pattern) {
 		if r.notes == 0 {
 			continue
 		}
+		drum := score.Note{Pitch: r.sound.Key}
+		if r.lacking != nil {
+			drum.GMDrum = r.lacking.gm[0] // so that an export has the drum that was meant
+		}
 		for i, c := range r.cells {
-			out.Score.Notes = out.grid.appendHits(out.Score.Notes, first+i, r.sound.Key, c)
+			out.Score.Notes = out.grid.appendHits(out.Score.Notes, first+i, drum, c)
 		}
 		if s := (Sound{r.name, r.sound.Key}); !slices.Contains(out.Sounds, s) {
 			out.Sounds = append(out.Sounds, s)
@@ -191,7 +220,7 @@ func (out *Compiled) play(p *pattern) {
 	out.Bars += p.bars
 }
 
-func (g *Grid) appendHits(notes []score.Note, step int, key score.Pitch, c cell) []score.Note {
+func (g *Grid) appendHits(notes []score.Note, step int, drum score.Note, c cell) []score.Note {
 	hits, velocity := g.stroke(c)
 	size := float64(g.BeatsPerBar) / float64(g.StepsPerBar)
 	var late float64
@@ -203,7 +232,7 @@ func (g *Grid) appendHits(notes []score.Note, step int, key score.Pitch, c cell)
 		notes = append(notes, score.Note{
 			Start:    tidy(float64(step)*size + late + float64(i)*share),
 			Duration: tidy(min(max(g.HitLengthSteps*size, shortestHit), share)),
-			Pitch:    key, Velocity: velocity,
+			Pitch:    drum.Pitch, GMDrum: drum.GMDrum, Velocity: velocity,
 		})
 	}
 	return notes

@@ -185,7 +185,6 @@ func TestAFaultyGridIsRefusedWithItsPlace(t *testing.T) {
 		bar(`"SN": [1]`, `"kit_map": {"BD": 53}`):          `"SN" is not a sound of the kit map; use one of BD`,
 		bar(``, `"kit_map": {}`):                           "kit_map: is empty",
 		bar(``, `"kit_map": {"BD": 83}`):                   "kit_map.BD: key 83 is silent",
-		bar(``, `"tempi": 90`):                             `tempi: is not known; did you mean "tempo"?`,
 		bar(``, `"swing": 1.5`):                            "swing: 1.5 is out of range",
 		bar(``, `"ratchet_hits": 1`):                       "ratchet_hits: 1 is out of range",
 		bar(``, `"velocities": {"hit": 120}`):              "velocities: ghost 60, hit 120 and accent 120 must rise",

@@ -3,7 +3,6 @@ package drums
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/score"
@@ -49,8 +48,8 @@ type Grid struct {
 
 	// KitMap names the keys that rows may use, in place of the default roles.
 	KitMap []Sound `json:"-"`
-	// Kit, in a grid with no KitMap, puts that kit's roles and labels before
-	// the default roles. It is not part of the JSON.
+	// Kit is the map of the kit that will play. In a grid with no KitMap, rows
+	// find their keys through it. It is not part of the JSON.
 	Kit *Kit `json:"-"`
 
 	Patterns []Pattern `json:"-"`
@@ -61,6 +60,10 @@ type Grid struct {
 	// Choke maps a sound to the one that cuts it off. The kit does the cutting;
 	// this only earns a warning when both fall on one step.
 	Choke map[string]string `json:"choke,omitempty"`
+
+	// Warnings name the fields of its JSON that [Parse] did not know.
+	// [Grid.Compile] repeats them among its own.
+	Warnings []score.Problem `json:"-"`
 }
 
 // Velocities are those of the three kinds of hit, each from 1 to 127. The
@@ -88,9 +91,6 @@ func (g Grid) withDefaults() *Grid {
 	g.HitLengthSteps, g.RatchetHits = cmp.Or(g.HitLengthSteps, 0.5), cmp.Or(g.RatchetHits, 2)
 	v := &g.Velocities
 	v.Ghost, v.Hit, v.Accent = cmp.Or(v.Ghost, 60), cmp.Or(v.Hit, 100), cmp.Or(v.Accent, 120)
-	if len(g.KitMap) == 0 {
-		g.KitMap = slices.Concat(g.Kit.namedSounds(), defaultSounds)
-	}
 	return &g
 }
 

@@ -9,11 +9,9 @@ import (
 	"github.com/backline/backline/score"
 )
 
-// remarks are the keys that a grid may carry for its readers.
-var remarks = []string{"name", "title", "comment", "description", "source", "book", "style"}
-
 // Parse reads a grid from JSON and checks it. A row given as a list of steps
-// comes back as cells. The error holds [score.Problems], with every problem found.
+// comes back as cells, and unknown fields are named in the grid's Warnings. The
+// error holds [score.Problems], with every problem found.
 func Parse(data []byte) (*Grid, error) {
 	g := new(Grid)
 	if err := g.UnmarshalJSON(data); err != nil {
@@ -31,6 +29,7 @@ type document struct {
 	settings
 	RawKitMap   json.RawMessage `json:"kit_map,omitempty"`
 	RawPatterns json.RawMessage `json:"patterns"`
+	Format      float64         `json:"format,omitempty"`
 }
 
 // UnmarshalJSON reads and checks a grid as [Parse] does. The receiver's Kit is
@@ -40,7 +39,8 @@ func (g *Grid) UnmarshalJSON(data []byte) error {
 		return refusal(lenient.Problems{{Message: fmt.Sprintf("it is over the limit of %d MiB; repeat patterns with an arrangement", MaxBytes>>20)}})
 	}
 	doc := document{settings: settings{Kit: g.Kit}}
-	r := reader{problems: lenient.Of(lenient.Decode(data, &doc, &lenient.Options{Strict: true, Ignore: remarks}))}
+	var r reader
+	r.problems = lenient.Of(lenient.Decode(data, &doc, &lenient.Options{Unknown: &r.unknown, Ignore: lenient.Remarks}))
 	*g = Grid(doc.settings)
 	r.stepsPerBar = g.withDefaults().StepsPerBar
 	if doc.RawKitMap != nil {
@@ -49,6 +49,7 @@ func (g *Grid) UnmarshalJSON(data []byte) error {
 	if doc.RawPatterns != nil {
 		g.Patterns = r.patterns(doc.RawPatterns)
 	}
+	g.Warnings = lenient.Convert[[]score.Problem](r.unknown.Warnings())
 	r.problems.Merge(g.check().problems)
 	return refusal(r.problems)
 }
@@ -92,6 +93,7 @@ type reader struct {
 	stepsPerBar int
 	cells       int // made from lists of steps so far
 	problems    lenient.Problems
+	unknown     lenient.Unknown
 }
 
 func (r *reader) members(path string, raw []byte) []lenient.Member {
@@ -110,23 +112,24 @@ func (r *reader) kitMap(raw []byte) []Sound {
 	}
 	r.problems.Nest("kit_map", err)
 	for _, m := range members {
-		key, err := readKey(m.Value)
-		r.problems.Nest(lenient.Place("kit_map", m.Key), err)
+		key, err := readKey(lenient.Place("kit_map", m.Key), m.Value, &r.unknown)
+		r.problems.Nest("", err)
 		sounds = append(sounds, Sound{Name: m.Key, Key: key})
 	}
 	return sounds
 }
 
-// readKey reads a pitch, or an object with one under "note".
-func readKey(raw []byte) (score.Pitch, error) {
+// readKey reads the pitch at path, or an object with one under "note".
+func readKey(path string, raw []byte, unknown *lenient.Unknown) (score.Pitch, error) {
 	var entry struct {
 		Note score.Pitch `json:"note" required:"true"`
 	}
+	opts := &lenient.Options{Path: path, Unknown: unknown, Ignore: lenient.Remarks}
 	var err error
 	if raw[0] == '{' {
-		err = lenient.Decode(raw, &entry, nil)
+		err = lenient.Decode(raw, &entry, opts)
 	} else {
-		err = entry.Note.UnmarshalJSON(raw)
+		err = lenient.Decode(raw, &entry.Note, opts)
 	}
 	return entry.Note, err
 }

@@ -83,13 +83,53 @@ func (k *Kit) namedSounds() []Sound {
 }
 
 // KeyFor returns the key that plays a sound, named as a row is. A role that the
-// kit does not assign has its default key, as has every role of a nil Kit.
+// kit lacks has its default key or, if another drum is there, the key of the
+// drum most like it. Every role of a nil Kit has its default key.
 func (k *Kit) KeyFor(name string) (score.Pitch, error) {
-	s, err := indexSounds(slices.Concat(k.namedSounds(), defaultSounds)).find(name)
+	s, err := indexSounds(k.layout().sounds()).find(name)
 	if err != nil {
 		return 0, fmt.Errorf("drums: %w", err)
 	}
 	return s.Key, nil
+}
+
+// The fields that op-bridge and this project write beside those of [Kit] and [Key].
+var (
+	kitExtras = []string{"slot", "clips_dir"}
+	keyExtras = []string{
+		"field_name", "midi_name", "candidates", "frequency_hz", "facts", "flags", "hints", "playmode",
+		"stacked_ab", "pan", "volume", "region_ms", "channel_a", "channel_b", "features",
+	}
+)
+
+// Warnings names what the map holds to no effect: fields that are not known,
+// and roles on keys that do not sound. A nil Kit has none.
+func (k *Kit) Warnings() []score.Problem {
+	if k == nil {
+		return nil
+	}
+	var unknown lenient.Unknown
+	addUnknown := func(path string, extra map[string]json.RawMessage, usual, names []string) {
+		for _, name := range slices.Sorted(maps.Keys(extra)) {
+			if !slices.Contains(usual, name) {
+				unknown.Add(path, name, names)
+			}
+		}
+	}
+	addUnknown("", k.Extra, kitExtras, lenient.Names[kitFields]())
+	for _, key := range slices.Sorted(maps.Keys(k.Keys)) {
+		addUnknown(fmt.Sprintf("keys[%d]", key), k.Keys[key].Extra, keyExtras, lenient.Names[keyFields]())
+	}
+	warnings := unknown.Warnings()
+	for _, role := range slices.Sorted(maps.Keys(k.Roles)) {
+		if !sounding(k.Roles[role]) {
+			warnings.Add(lenient.Place("roles", role), "has no effect: %v", errSilentKey(k.Roles[role]))
+		}
+	}
+	for i := range warnings {
+		warnings[i].Path = lenient.Join("kit", warnings[i].Path)
+	}
+	return lenient.Convert[[]score.Problem](warnings)
 }
 
 type (
@@ -136,8 +176,8 @@ func (k *Kit) UnmarshalJSON(data []byte) error {
 	}
 	for _, role := range slices.Sorted(maps.Keys(doc.Roles)) {
 		if raw := doc.Roles[role]; string(raw) != "null" {
-			pitch, err := readKey(raw)
-			problems.Nest(lenient.Place("roles", role), err)
+			pitch, err := readKey(lenient.Place("roles", role), raw, nil)
+			problems.Nest("", err)
 			k.Roles[role] = pitch
 		}
 	}

@@ -2,6 +2,7 @@ package drums
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -35,6 +36,16 @@ func LoadKit(dir string, slot int) (*Kit, error) {
 	}
 	k.Slot = slot
 	return k, nil
+}
+
+// KitIn returns the map to play a drum slot by: its newest in a folder, or else
+// [FactoryKit].
+func KitIn(dir string, slot int) (*Kit, error) {
+	kit, err := LoadKit(dir, slot)
+	if errors.Is(err, fs.ErrNotExist) {
+		return FactoryKit(), nil
+	}
+	return kit, err
 }
 
 // Save stores the map in a folder as drum-slot-<slot>-<name>.json, and returns

@@ -22,6 +22,8 @@ type row struct {
 	sound Sound
 	cells []cell
 	notes int
+	// lacking is the row's role, if the kit has no such drum and another plays it.
+	lacking *role
 }
 
 func (c *compiler) readPattern(written Pattern) *pattern {
@@ -55,7 +57,12 @@ func (c *compiler) readRow(path, name, written string) row {
 	for _, err := range problems {
 		c.problems.Nest(path, err)
 	}
-	return row{name: name, sound: sound, cells: cells, notes: c.countNotes(cells)}
+	r := row{name: name, sound: sound, cells: cells, notes: c.countNotes(cells)}
+	wanted, isRole := findRole(sound.Name)
+	if isRole && len(c.grid.KitMap) == 0 && c.kit.own[wanted.name] == 0 && c.kit.holds[sound.Key] != silent {
+		r.lacking = &wanted
+	}
+	return r
 }
 
 func (c *compiler) countNotes(cells []cell) (notes int) {

@@ -36,7 +36,7 @@ func (r *reader) patterns(raw []byte) []Pattern {
 func (r *reader) rowsOf(path string, raw []byte, bars *int) (rows []lenient.Member) {
 	for _, m := range r.members(path, raw) {
 		switch key := lenient.Key(m.Key); {
-		case string(m.Value) == "null" || slices.Contains(remarks, key):
+		case string(m.Value) == "null" || slices.Contains(lenient.Remarks, key):
 		case key == "rows":
 			rows = append(rows, r.members(lenient.Place(path, key), m.Value)...)
 		case key == "bars":

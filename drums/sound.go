@@ -58,10 +58,12 @@ func (x *soundIndex) find(name string) (Sound, error) {
 
 func (x *soundIndex) suggest(name string) string {
 	known := slices.Clone(x.names)
-	for _, names := range roles {
-		aliases := strings.Fields(strings.ToLower(names))
-		if _, ok := x.role[Role(aliases[0])]; ok {
-			known = append(known, aliases...)
+	for _, r := range roles {
+		if _, ok := x.role[r.name]; !ok {
+			continue
+		}
+		for _, alias := range r.names() {
+			known = append(known, strings.ToLower(alias))
 		}
 	}
 	if near := text.Nearest(name, known); len(near) > 2 {

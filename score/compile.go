@@ -11,13 +11,16 @@ import (
 //
 // At one instant, controllers and bends come first, then note-offs, then
 // note-ons.
-func (s *Score) Compile() (*Timeline, error) {
-	if err := s.Validate(); err != nil {
+func (s *Score) Compile() (*Timeline, error) { return s.CompileFor(Instrument{}) }
+
+// CompileFor is [Score.Compile] with another instrument's controllers or bend range.
+func (s *Score) CompileFor(instrument Instrument) (*Timeline, error) {
+	if err := refusal(s.problemsOn(instrument)); err != nil {
 		return nil, err
 	}
 	s = s.WithDefaults()
 	t := s.performNotes()
-	if problems := t.addControls(s); problems != nil {
+	if problems := t.addControls(s, instrument.withDefaults()); problems != nil {
 		return nil, refusal(problems)
 	}
 	slices.SortStableFunc(t.Events, func(a, b Event) int {

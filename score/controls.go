@@ -8,29 +8,33 @@ import (
 	"sort"
 	"time"
 
-	"github.com/backline/backline/internal/cc"
 	"github.com/backline/backline/internal/lenient"
 )
 
-const rampInterval = 8 * time.Millisecond
+const (
+	rampInterval = 8 * time.Millisecond
+	sustainPedal = 64 // MIDI's controller
+)
 
 // addControls appends the events of the score's lanes, bends and pedal. It
 // stops as soon as there are too many.
-func (t *Timeline) addControls(s *Score) lenient.Problems {
+func (t *Timeline) addControls(s *Score, instrument Instrument) lenient.Problems {
 	for i, lane := range s.CC {
-		c, _ := findController(lane.Param) // validated
-		e := Event{Kind: Control, Number: c.number, Channel: lane.Channel, Source: fmt.Sprintf("cc[%d]", i)}
-		if !t.addCurve(e, curve{points: lane.Points, ramps: c.ramps && !lane.Step, repeats: c.repeats}) {
+		c, _ := instrument.Controller(lane.Param) // validated
+		e := Event{Kind: Control, Number: c.Number, Channel: lane.Channel, Source: fmt.Sprintf("cc[%d]", i)}
+		if !t.addCurve(e, curve{points: lane.Points, ramps: c.Ramps && !lane.Step, everyPoint: c.EveryPoint}) {
 			return tooManyEvents(e.Source)
 		}
 	}
 	for i, bend := range s.Bends {
 		e := Event{Kind: PitchBend, Source: fmt.Sprintf("bends[%d]", i)}
+		instrument.rescale(bend.Points, s.BendRange)
 		if !t.addCurve(e, curve{points: bend.Points, ramps: true, repeats: true}) {
 			return tooManyEvents(e.Source)
 		}
 	}
-	if t.addPedal(s.Sustain); len(t.Events) > MaxEvents {
+	t.addPedal(s.Sustain)
+	if len(t.Events) > MaxEvents {
 		return tooManyEvents("sustain")
 	}
 	return nil
@@ -44,9 +48,10 @@ func tooManyEvents(path string) lenient.Problems {
 
 // A curve is a lane or a bend.
 type curve struct {
-	points  []Point
-	ramps   bool // values are sent between the points
-	repeats bool // a value is sent even if it equals the last
+	points     []Point
+	ramps      bool // values are sent between the points
+	repeats    bool // a value is sent even if it equals the last
+	everyPoint bool // the same, but only at the points
 }
 
 // addCurve appends a copy of e for each value, and reports whether they all fitted.
@@ -58,11 +63,16 @@ func (t *Timeline) addCurve(e Event, c curve) bool {
 			r.from, r.first = t.Time(c.points[i-1].Beat), c.points[i-1].Value
 			r.steps = max(1, int((r.to-r.from+rampInterval/2)/rampInterval))
 		}
+		repeats := c.repeats || i == 0
+		if c.everyPoint && math.Round(r.first) == math.Round(r.last) {
+			repeats, r.steps = true, 1
+		}
 		for step := 1; step <= r.steps; step++ {
-			if !c.repeats && i > 0 {
-				if step = r.nextChange(step, e.Value); step > r.steps {
-					break
-				}
+			if !repeats {
+				step = r.nextChange(step, e.Value)
+			}
+			if step > r.steps {
+				break
 			}
 			if len(t.Events) >= MaxEvents {
 				return false
@@ -120,8 +130,8 @@ func (t *Timeline) addPedal(pedals []Pedal) {
 			lifted = up
 			source := fmt.Sprintf("sustain[%d]", i)
 			t.Events = append(t.Events,
-				Event{At: down, Kind: Control, Number: cc.SustainPedal, Value: maxValue, Source: source},
-				Event{At: up, Kind: Control, Number: cc.SustainPedal, Source: source})
+				Event{At: down, Kind: Control, Number: sustainPedal, Value: maxValue, Source: source},
+				Event{At: up, Kind: Control, Number: sustainPedal, Source: source})
 		}
 	}
 }

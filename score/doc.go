@@ -10,5 +10,6 @@
 // feel is never mistaken for bad timing.
 //
 // The package knows no instrument's limits. [Score.Fit] thins and folds a score
-// to the voices and range that its caller names.
+// to the voices and range that its caller names, and [Score.CompileFor] takes
+// the names and rules of its controllers.
 package score

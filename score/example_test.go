@@ -55,3 +55,31 @@ func ExampleScore_Fit() {
 	// B4
 	// 1 note moved by octaves into range; 4 notes dropped for want of a voice
 }
+
+func ExampleScore_Ruler() {
+	song, err := score.Parse([]byte(`{"meter": "7/8", "pickup_beats": 1, "bpm": 140}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("bar 3 starts on beat", song.Ruler().BarStart(3))
+	fmt.Println(song.Warnings[0])
+	// Output:
+	// bar 3 starts on beat 8
+	// bpm: is not known and has no effect; did you mean "tempo"?
+}
+
+func ExampleScore_CompileFor() {
+	synth := score.Instrument{Controller: func(param string) (score.Controller, error) {
+		if param != "cutoff" {
+			return score.Controller{}, fmt.Errorf("%q is not a control of this synth", param)
+		}
+		return score.Controller{Number: 74, Ramps: true}, nil
+	}}
+	sweep := score.Score{CC: []score.Lane{{Param: "cutoff", Points: []score.Point{{Beat: 0, Value: 0}, {Beat: 4, Value: 127}}}}}
+	timeline, err := sweep.CompileFor(synth)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(timeline.Events), "values of controller", timeline.Events[0].Number)
+	// Output: 128 values of controller 74
+}

@@ -12,8 +12,8 @@ import (
 const MaxBytes = 32 << 20
 
 // Parse reads a score from JSON and checks it. It takes numbers written as
-// strings, keys in any case and a byte-order mark, and ignores unknown fields.
-// The error holds [Problems], with every problem found.
+// strings, keys in any case and a byte-order mark. Unknown fields are named in
+// the score's Warnings. The error holds [Problems], with every problem found.
 func Parse(data []byte) (*Score, error) {
 	s := new(Score)
 	if err := s.UnmarshalJSON(data); err != nil {
@@ -25,13 +25,17 @@ func Parse(data []byte) (*Score, error) {
 // fields is a Score without its methods, for the decoder to fill.
 type fields Score
 
-// A document is a score with the keys that tell of another kind of file.
-type document struct {
-	fields
-	Format   float64         `json:"format"`
+// A header holds the keys that tell of another kind of file.
+type header struct {
 	Patterns json.RawMessage `json:"patterns"`
 	Nodes    json.RawMessage `json:"nodes"`
 	Score    json.RawMessage `json:"score"`
+}
+
+// A document is a score as it is stored.
+type document struct {
+	fields
+	Format float64 `json:"format"`
 }
 
 // UnmarshalJSON reads and checks a score as [Parse] does.
@@ -43,28 +47,34 @@ func (s *Score) UnmarshalJSON(data []byte) error {
 		return refusal(problems)
 	}
 	var doc document
-	problems = lenient.Of(lenient.Decode(data, &doc, nil))
-	if why := doc.mistaken(); why != "" {
+	var unknown lenient.Unknown
+	problems = lenient.Of(lenient.Decode(data, &doc, &lenient.Options{Unknown: &unknown, Ignore: lenient.Remarks}))
+	if why := doc.mistaken(data); why != "" {
 		return refusal(lenient.Problems{{Message: why}})
 	}
 	*s = Score(doc.fields)
+	s.Warnings = lenient.Convert[[]Problem](unknown.Warnings())
 	problems.Merge(s.problems())
 	return refusal(problems)
 }
 
 // mistaken says why a document is no score of ours. Since every field is
 // optional, another kind of file would otherwise pass as a silent one.
-func (d *document) mistaken() string {
-	switch {
-	case d.Format > store.Format:
+func (d *document) mistaken(data []byte) string {
+	if d.Format > store.Format {
 		return "it was " + store.ErrNewerFormat.Error()
-	case len(d.Notes)+len(d.CC)+len(d.Bends)+len(d.Sustain) > 0:
+	}
+	if len(d.Notes)+len(d.CC)+len(d.Bends)+len(d.Sustain) > 0 {
 		return ""
-	case d.Patterns != nil:
+	}
+	var other header
+	_ = lenient.Decode(data, &other, nil) // its faults have been found already
+	switch {
+	case other.Patterns != nil:
 		return `this is a drum grid, not a score: it has "patterns" and no "notes"`
-	case d.Nodes != nil:
+	case other.Nodes != nil:
 		return `this is an arrangement, not a score: it has "nodes" and no "notes"`
-	case d.Score != nil:
+	case other.Score != nil:
 		return `the score is wrapped in another object; give the value of its "score" key`
 	}
 	return ""

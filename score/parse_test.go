@@ -3,6 +3,7 @@ package score_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -117,4 +118,39 @@ func FuzzParse(f *testing.F) {
 		require.Equal(t, wantErr, gotErr)
 		require.Equal(t, want, got, "a saved score plays the same")
 	})
+}
+
+func TestAnUnknownFieldIsNamedWithWhatWasMeant(t *testing.T) {
+	note := `{"start": 0, "duration": 1, "pitch": 60, "vel": 80}`
+	s := parse(t, `{"bpm": 140, "title": "x", "patterns": {}, "notes": [`+strings.Repeat(note+",", 499)+note+`],
+		"cc": [{"param": "fx1", "points": [], "stepp": true}]}`)
+	require.Len(t, s.Warnings, 4)
+	assert.Equal(t, `bpm: is not known and has no effect; did you mean "tempo"?`, s.Warnings[0].String())
+	assert.Equal(t, "patterns", s.Warnings[1].Path)
+	assert.Equal(t, `notes[0].vel: is not known and has no effect, here or in 499 more; did you mean "velocity"?`, s.Warnings[2].String())
+	assert.Equal(t, `cc[0].stepp: is not known and has no effect; did you mean "step"?`, s.Warnings[3].String())
+	assert.Empty(t, parse(t, everyField).Warnings)
+}
+
+func TestAFloodOfUnknownFieldsIsCounted(t *testing.T) {
+	var doc strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&doc, `"field %d": 1,`, i)
+	}
+	warnings := parse(t, "{"+doc.String()+`"notes": []}`).Warnings
+	require.Len(t, warnings, 21)
+	assert.Contains(t, warnings[20].Message, "980 more")
+}
+
+func TestFaultyBarsAreRefused(t *testing.T) {
+	for doc, want := range map[string]string{
+		`{"meter": "7/9"}`:                     "meter",
+		`{"meter": "6/8", "beats_per_bar": 6}`: "beats_per_bar",
+		`{"pickup_beats": -1}`:                 "pickup_beats",
+		`{"meter_changes": [{"beat": 8, "meter": "3/4"}, {"beat": 4, "meter": "2/4"}]}`: "meter_changes[1].beat",
+		`{"tempo_ratios": [[0, 0]]}`: "tempo_ratios[0][1]",
+	} {
+		_, err := score.Parse([]byte(doc))
+		assert.Equal(t, []string{want}, problemPaths(t, err), doc)
+	}
 }

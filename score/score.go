@@ -16,6 +16,12 @@ const (
 	MaxEvents = 1_000_000
 	// MaxLength is the latest time that a score may name.
 	MaxLength = 48 * time.Hour
+	// MaxBeatsPerBar is the longest bar that can be given without a Meter.
+	MaxBeatsPerBar = 16
+	// MaxTempoRatio is how many times faster, or slower, a notated tempo may be.
+	MaxTempoRatio = 100
+	// MaxBendRange is the widest bend range, in semitones.
+	MaxBendRange = 128
 )
 
 const (
@@ -28,10 +34,29 @@ const (
 // A Score is a piece for one instrument at a constant tempo. Time is in beats
 // from 0. The zero value of a field means its default.
 type Score struct {
+	// Name is the part's, Instrument names what it was written for, and
+	// GMProgram is that instrument in General MIDI, from 1 to 128. They go to
+	// and from MIDI files, and select no sound.
+	Name       string `json:"name,omitempty"`
+	Instrument string `json:"instrument,omitempty"`
+	GMProgram  int    `json:"gm_program,omitempty" range:"1,128"`
+
 	// Tempo is in beats a minute, from 20 to 300. The default is 100.
 	Tempo float64 `json:"tempo,omitempty" range:"20,300"`
-	// BeatsPerBar is from 1 to 16, by default 4. It does not affect playback.
+	// BeatsPerBar is from 1 to 16, by default 4. Like Meter, PickupBeats,
+	// MeterChanges and TempoRatios it places the bar lines, and does not affect playback.
 	BeatsPerBar int `json:"beats_per_bar,omitempty" range:"1,16"`
+	// Meter is for a time signature that BeatsPerBar cannot give, such as 7/8.
+	// A beat is always a quarter note.
+	Meter Meter `json:"meter,omitzero"`
+	// PickupBeats is how many beats come before bar 1.
+	PickupBeats float64 `json:"pickup_beats,omitempty"`
+	// MeterChanges are the later time signatures, in order.
+	MeterChanges []MeterChange `json:"meter_changes,omitempty"`
+	// TempoRatios record tempo changes that are already written into the times
+	// of the notes: from each point on, the music as notated goes Value times as
+	// fast as Tempo. PickupBeats and MeterChanges count beats as notated.
+	TempoRatios []Point `json:"tempo_ratios,omitempty"`
 	// Swing, from 0 to 1, delays each note start or end that falls on an
 	// off-beat eighth by Swing/4 beats. Triplet feel is 2/3.
 	Swing float64 `json:"swing,omitempty"`
@@ -52,11 +77,17 @@ type Score struct {
 	// Drums says that the whole score is for a drum kit, so that its pitches
 	// are keys of the kit.
 	Drums bool `json:"drums,omitempty"`
+	// BendRange is the semitones that a full bend stands for in Bends, which are
+	// then rescaled to the instrument's range. Without it they are sent as written.
+	BendRange float64 `json:"bend_range,omitempty"`
 
 	Notes   []Note  `json:"notes"`
 	CC      []Lane  `json:"cc,omitempty"`
 	Bends   []Bend  `json:"bends,omitempty"`
 	Sustain []Pedal `json:"sustain,omitempty"`
+
+	// Warnings name the fields of its JSON that [Parse] did not know.
+	Warnings []Problem `json:"-"`
 }
 
 // A Note is one key, held for a while.
@@ -69,6 +100,9 @@ type Note struct {
 	// Drum marks a drum hit among pitched notes, as in a band's MIDI file.
 	// [Score.Fit] keeps one kind or the other.
 	Drum bool `json:"drum,omitempty"`
+	// GMDrum is the General MIDI drum that a hit stands for, or 0. It lets the
+	// hit be moved to the right key of any kit, and be exported as it came.
+	GMDrum Pitch `json:"gm_drum,omitempty"`
 }
 
 // End returns the beat at which the note is released.
@@ -81,8 +115,8 @@ type Lane struct {
 	Param string `json:"param" required:"true"`
 	// Points hold values from 0 to 127, in any order.
 	Points []Point `json:"points" required:"true"`
-	// Step jumps at each point instead of ramping between them. Triggers and
-	// switches always do.
+	// Step jumps at each point instead of ramping between them. An
+	// instrument's triggers and switches always do.
 	Step bool `json:"step,omitempty"`
 	// Channel is from 1 to 16, or 0 for the instrument's own. For the mixer's
 	// controllers it is the tape track.
@@ -107,7 +141,9 @@ type Pedal struct {
 func (s *Score) WithDefaults() *Score {
 	c := s.clone()
 	c.Tempo = cmp.Or(c.Tempo, defaultTempo)
-	c.BeatsPerBar = cmp.Or(c.BeatsPerBar, defaultBeatsPerBar)
+	if c.Meter == (Meter{}) {
+		c.BeatsPerBar = cmp.Or(c.BeatsPerBar, defaultBeatsPerBar)
+	}
 	c.TailSeconds = cmp.Or(c.TailSeconds, new(defaultTailSeconds))
 	c.SendClock = cmp.Or(c.SendClock, new(true))
 	if c.Seed == nil && (c.HumanizeMS > 0 || c.HumanizeVelocity > 0) {
@@ -141,6 +177,8 @@ func (s *Score) clone() *Score {
 	c.Seed, c.TailSeconds, c.SendClock = cloneOptional(s.Seed), cloneOptional(s.TailSeconds), cloneOptional(s.SendClock)
 	c.Notes = append([]Note{}, s.Notes...)
 	c.Sustain = slices.Clone(s.Sustain)
+	c.MeterChanges, c.TempoRatios = slices.Clone(s.MeterChanges), slices.Clone(s.TempoRatios)
+	c.Warnings = slices.Clone(s.Warnings)
 	c.CC = slices.Clone(s.CC)
 	for i := range c.CC {
 		c.CC[i].Points = append([]Point{}, c.CC[i].Points...)

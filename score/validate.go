@@ -15,8 +15,9 @@ const (
 
 // A validator collects the problems of one score.
 type validator struct {
-	problems lenient.Problems
-	lastBeat float64 // the beat at MaxLength
+	problems   lenient.Problems
+	instrument Instrument
+	lastBeat   float64 // the beat at MaxLength
 }
 
 // Validate checks the score's values without compiling it. The error holds
@@ -24,13 +25,16 @@ type validator struct {
 func (s *Score) Validate() error { return refusal(s.problems()) }
 
 // problems returns everything wrong with the score's values.
-func (s *Score) problems() lenient.Problems {
+func (s *Score) problems() lenient.Problems { return s.problemsOn(Instrument{}) }
+
+func (s *Score) problemsOn(instrument Instrument) lenient.Problems {
 	tempo := cmp.Or(s.Tempo, defaultTempo)
-	v := validator{lastBeat: MaxLength.Minutes() * defaultTempo}
+	v := validator{instrument: instrument.withDefaults(), lastBeat: MaxLength.Minutes() * defaultTempo}
 	if v.problems.Within("tempo", tempo, minTempo, maxTempo) {
 		v.lastBeat = MaxLength.Minutes() * tempo
 	}
 	v.settings(s)
+	v.bars(s)
 	v.notes(s.Notes)
 	for i, lane := range s.CC {
 		v.lane(fmt.Sprintf("cc[%d]", i), lane)
@@ -45,13 +49,41 @@ func (s *Score) problems() lenient.Problems {
 }
 
 func (v *validator) settings(s *Score) {
-	v.problems.Within("beats_per_bar", float64(cmp.Or(s.BeatsPerBar, defaultBeatsPerBar)), 1, 16)
+	v.problems.Within("beats_per_bar", float64(cmp.Or(s.BeatsPerBar, defaultBeatsPerBar)), 1, MaxBeatsPerBar)
 	v.problems.Within("swing", s.Swing, 0, 1)
 	v.problems.Within("humanize_ms", s.HumanizeMS, 0, 60)
 	v.problems.Within("humanize_velocity", float64(s.HumanizeVelocity), 0, 40)
+	v.problems.Within("gm_program", float64(cmp.Or(s.GMProgram, 1)), 1, 128)
+	v.problems.Within("bend_range", s.BendRange, 0, MaxBendRange)
 	v.beat("length_beats", s.LengthBeats)
 	if s.TailSeconds != nil {
 		v.problems.Within("tail_seconds", *s.TailSeconds, 0, 20)
+	}
+}
+
+func (v *validator) bars(s *Score) {
+	if s.Meter != (Meter{}) {
+		v.problems.Nest("meter", s.Meter.check())
+		if s.BeatsPerBar != 0 && float64(s.BeatsPerBar) != s.Meter.Beats() {
+			v.problems.Add("beats_per_bar", "is %d, but a bar of %v is %g quarter notes; give only the meter", s.BeatsPerBar, s.Meter, s.Meter.Beats())
+		}
+	}
+	v.beat("pickup_beats", s.PickupBeats)
+	last := s.PickupBeats
+	for i, change := range s.MeterChanges {
+		path := fmt.Sprintf("meter_changes[%d]", i)
+		v.problems.Nest(path+".meter", change.Meter.check())
+		if !(change.Beat > last) || change.Beat > v.lastBeat*MaxTempoRatio {
+			v.problems.Add(path+".beat", "%g is out of place; each change comes after the pick-up and the change before", change.Beat)
+		}
+		last = change.Beat
+	}
+	for i, p := range s.TempoRatios {
+		path := fmt.Sprintf("tempo_ratios[%d]", i)
+		v.problems.Within(path+"[1]", p.Value, 1.0/MaxTempoRatio, MaxTempoRatio)
+		if v.beat(path+"[0]", p.Beat) && i > 0 && p.Beat < s.TempoRatios[i-1].Beat {
+			v.problems.Add(path+"[0]", "%g is before the point before it; give them in order", p.Beat)
+		}
 	}
 }
 
@@ -77,11 +109,12 @@ func (v *validator) note(n Note) {
 	if !n.Pitch.valid() {
 		v.problems.Add(".pitch", `%d is not a pitch; use a name like "B4" or a number from 0 to 127`, n.Pitch)
 	}
+	v.problems.Within(".gm_drum", float64(n.GMDrum), 0, maxValue)
 	v.problems.Within(".velocity", float64(cmp.Or(n.Velocity, defaultVelocity)), 1, maxValue)
 }
 
 func (v *validator) lane(path string, lane Lane) {
-	if _, err := findController(lane.Param); err != nil {
+	if _, err := v.instrument.Controller(lane.Param); err != nil {
 		v.problems.Add(path+".param", "%v", err)
 	}
 	if lane.Channel != 0 {

@@ -179,3 +179,9 @@ func Parse(name string) (Control, error) {
 	}
 	return Control{}, fmt.Errorf("%q is not a control; %s", text.Clip(name, 40), text.Suggest(name, Names()))
 }
+
+// Ramps reports whether the values between two others mean anything. A trigger
+// would fire at each of them, and a switch has none.
+func (c Control) Ramps() bool {
+	return !c.Trigger && c.Number != SustainPedal && c.Number != MixerMute && c.Number != Mode
+}

@@ -11,9 +11,9 @@ func Convert[S ~[]P, P ~struct {
 	Path    string `json:"path,omitempty"`
 	Message string `json:"message"`
 }](ps Problems) S {
-	converted := make(S, len(ps))
-	for i, p := range ps {
-		converted[i] = P(p)
+	var converted S
+	for _, p := range ps {
+		converted = append(converted, P(p))
 	}
 	return converted
 }

@@ -33,8 +33,10 @@ const (
 
 // Options adjust [Decode].
 type Options struct {
-	Strict bool     // an unknown key is a problem
-	Ignore []string // keys that are never a problem
+	Strict  bool     // an unknown key is a problem
+	Unknown *Unknown // collects the unknown keys, when they are no problem
+	Ignore  []string // keys that are never reported
+	Path    string   // the place of the value in a larger document
 }
 
 // Decode fills the value that v points to. Its error is always [Problems].
@@ -46,9 +48,9 @@ func Decode(data []byte, v any, opts *Options) error {
 	}
 	data = text.Decode(data)
 	if !json.Valid(data) {
-		return Problems{{Message: syntaxMessage(data)}}
+		return Problems{{Path: d.Path, Message: syntaxMessage(data)}}
 	}
-	d.value("", bytes.TrimSpace(data), reflect.ValueOf(v).Elem(), Field{})
+	d.value(d.Path, bytes.TrimSpace(data), reflect.ValueOf(v).Elem(), Field{})
 	return d.problems.Err()
 }
 

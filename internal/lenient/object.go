@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/backline/backline/internal/text"
@@ -104,15 +105,16 @@ func findField(fields []Field, key string) int {
 }
 
 func (d *decoder) unknown(path, key string, fields []Field) {
-	if !d.Strict {
+	if !d.Strict && d.Unknown == nil {
 		return
 	}
-	for _, ignored := range d.Ignore {
-		if Key(ignored) == Key(key) {
-			return
-		}
+	switch {
+	case slices.ContainsFunc(d.Ignore, func(ignored string) bool { return Key(ignored) == Key(key) }):
+	case d.Strict:
+		d.problems.Add(Place(path, key), "is not known; %s", Suggest(key, namesOf(fields)))
+	default:
+		d.Unknown.Add(path, key, namesOf(fields))
 	}
-	d.problems.Add(Join(path, text.Clip(key, longestQuote)), "is not known; %s", text.Suggest(key, namesOf(fields)))
 }
 
 // fieldValue is FieldByIndex that makes the embedded structs on its way.

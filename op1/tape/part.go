@@ -74,7 +74,7 @@ func newPlan(part Part) (*plan, error) {
 	}
 	p := &plan{Part: part, timeline: timeline}
 
-	beat0 := float64(part.FromBar-1) * float64(part.Score.BeatsPerBar) * 60 / timeline.Tempo
+	beat0 := float64(part.FromBar-1) * part.Score.FirstMeter().Beats() * 60 / timeline.Tempo
 	if end := beat0 + p.length().Seconds(); end > MaxLength.Seconds() {
 		return nil, refuse("from_bar", "from bar %d the part would end at %.1f s, and a tape holds %g s; start earlier or shorten it",
 			part.FromBar, end, MaxLength.Seconds())

@@ -36,7 +36,12 @@ type Arrangement struct {
 	Parts []Part
 	// Kits holds the maps of drum slots, if any are known. A grid in a part
 	// that plays such a slot gets it as its [drums.Grid.Kit].
+	// Slot 0 stands for whichever kit is selected.
 	Kits map[int]*drums.Kit
+
+	// Warnings name what [Parse] found in its JSON and could not use, such as
+	// an unknown field. [Arrangement.Compile] repeats them among its own.
+	Warnings []score.Problem
 }
 
 // A Section is a stretch of the piece, such as a verse.
@@ -49,7 +54,7 @@ type Section struct {
 type Part struct {
 	Name  string
 	Sound Sound
-	// Track is the tape track that the part is meant for, or 0.
+	// Track is the tape track that the part is meant for, from 1 to 4, or 0.
 	Track int
 	// Clips are found by a section's name. A section without one is silent.
 	Clips map[string]Clip
@@ -98,7 +103,8 @@ type Clip struct {
 	Pattern *drums.Grid
 	Chords  []Chord
 	// Score is played at the arrangement's tempo, with its lanes, bends, pedal
-	// and feel. Its length is its LengthBeats, or else its last event.
+	// and feel. Its length is its LengthBeats. Without that, its last event is
+	// rounded up so that the repeats keep to the bar.
 	Score *score.Score
 
 	// Transpose is in semitones.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode"
 
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/score"
@@ -31,7 +32,7 @@ type Chord struct {
 	// Velocity is from 1 to 127. The default is 84.
 	Velocity int
 	// Rhythm splits the beats evenly among its cells: x plays, X plays harder
-	// and "." rests. Other characters are skipped. Without it the chord is held.
+	// and "." rests. Other characters take no time. Without it the chord is held.
 	Rhythm string
 }
 
@@ -53,6 +54,20 @@ func (ch Chord) cells() string {
 		}
 		return -1
 	}, ch.Rhythm)
+}
+
+// skippedCells names the first rhythm with a character that takes no time,
+// though it may have been meant to.
+func skippedCells(chords []Chord) (warnings lenient.Problems) {
+	for i, ch := range chords {
+		for _, r := range ch.Rhythm {
+			if !strings.ContainsRune("xX.|", r) && !unicode.IsSpace(r) {
+				warnings.Add(fmt.Sprintf("[%d].rhythm", i), "%q is not a cell and takes no time; write x for a hit, X for an accent and . for a rest", r)
+				return warnings
+			}
+		}
+	}
+	return nil
 }
 
 // chordScore writes out a list of chords.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -125,17 +126,36 @@ func (b *clipBook) write(name string) *phrase {
 		b.problems.Nest(b.path(name, form), err)
 		return nil
 	}
-	p := &phrase{Score: s, beats: cmp.Or(s.LengthBeats, s.Beats()), once: clip.Once}
+	p := &phrase{Score: s, beats: cmp.Or(s.LengthBeats, loopLength(s.Beats(), b.BeatsPerBar)), once: clip.Once}
 	if b.spend(&b.writtenSize, float64(p.size())) {
 		b.written[name] = p
 	}
 	return b.written[name]
 }
 
+// loopLength returns how often a clip of no stated length repeats. Its last note
+// seldom ends right on a bar line, and repeats from there would drift off the
+// beat, so it is rounded up to what divides a bar, or else to whole bars.
+func loopLength(beats float64, beatsPerBar int) float64 {
+	bar := float64(beatsPerBar)
+	if beats <= beatTolerance {
+		return beats
+	}
+	for _, length := range []float64{beats, math.Ceil(beats - beatTolerance)} {
+		if math.Abs(math.Remainder(bar, length)) < beatTolerance {
+			return length
+		}
+	}
+	return math.Ceil(beats/bar-beatTolerance) * bar
+}
+
 func (b *clipBook) scoreOf(name string, clip Clip) (form string, s *score.Score, err error) {
 	switch {
 	case clip.Pattern != nil:
 		grid := *clip.Pattern
+		if grid.Tempo != 0 && grid.Tempo != b.Tempo {
+			b.warnings.Add(b.path(name, "pattern", "tempo"), "has no effect; the clip plays at the piece's %g BPM", b.Tempo)
+		}
 		grid.Tempo, grid.BeatsPerBar = b.Tempo, cmp.Or(grid.BeatsPerBar, b.BeatsPerBar)
 		grid.Kit = cmp.Or(grid.Kit, b.kitOf(b.part.Sound))
 		beat, err := grid.Compile()
@@ -149,10 +169,19 @@ func (b *clipBook) scoreOf(name string, clip Clip) (form string, s *score.Score,
 		}
 		return "pattern", beat.Score, nil
 	case clip.Chords != nil:
+		b.warnings.Nest(b.path(name, "chords"), skippedCells(clip.Chords))
 		s, err := chordScore(clip.Chords, b.BeatsPerBar)
 		return "chords", s, err
 	case clip.Score != nil:
-		return "score", new(*clip.Score), nil
+		b.warnings.Nest(b.path(name, "score"), score.Problems(clip.Score.Warnings))
+		if own := clip.Score.Tempo; own != 0 && own != b.Tempo {
+			b.warnings.Add(b.path(name, "score", "tempo"), "has no effect; the clip plays at the piece's %g BPM", b.Tempo)
+		}
+		placed, lacking := b.kitOf(b.part.Sound).Place(clip.Score)
+		for _, warning := range lacking {
+			b.warnings.Add(b.path(name, "score"), "%s", warning)
+		}
+		return "score", placed, nil
 	}
 	return "", nil, errNoForm
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/backline/backline/drums"
 	"github.com/backline/backline/internal/lenient"
+	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/score"
 )
 
 const (
 	synthKind, drumKind = "synth", "drum"
 	defaultBars         = 4
+	tapeTracks          = 4
 )
 
 var errTooManyNotes = fmt.Errorf("the piece is over the limit of %d notes and points; look for a very short clip that loops, or use fewer bars", score.MaxNotes)
@@ -53,7 +55,29 @@ func (a *Arrangement) compile() *compiler {
 	for i := range c.Parts {
 		c.addPart(&c.Parts[i])
 	}
+	c.piece.Warnings = slices.Concat(c.Warnings, c.trackWarnings())
 	return c
+}
+
+// trackWarnings finds the parts that cannot each have the track they name.
+func (c *compiler) trackWarnings() []score.Problem {
+	var warnings lenient.Problems
+	first := map[int]string{}
+	for _, part := range c.Parts {
+		path := nodePath(part.Name, "track")
+		other, taken := first[part.Track]
+		switch {
+		case part.Track == 0:
+		case part.Track < 0 || part.Track > tapeTracks:
+			warnings.Add(path, "there is no track %d; a tape has tracks 1 to %d", part.Track, tapeTracks)
+		case taken:
+			warnings.Add(path, "%q and %q are both on track %d, where they cannot be mixed or recorded again apart; give each a track of its own",
+				text.Clip(other, longestName), text.Clip(part.Name, longestName), part.Track)
+		default:
+			first[part.Track] = part.Name
+		}
+	}
+	return lenient.Convert[[]score.Problem](warnings)
 }
 
 func (c *compiler) stopped() bool { return c.overLimit || len(c.problems) > lenient.MaxProblems }
@@ -137,7 +161,7 @@ func (c *compiler) beatsOf(section int) float64 {
 }
 
 func (a *Arrangement) kitOf(sound Sound) *drums.Kit {
-	if sound.Kind != drumKind {
+	if sound.Kind != drumKind && sound != (Sound{}) {
 		return nil
 	}
 	return a.Kits[sound.Slot]

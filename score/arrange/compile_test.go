@@ -71,7 +71,7 @@ func TestEveryPartIsOneScoreAsLongAsThePiece(t *testing.T) {
 	assert.Equal(t, score.Note{Start: 4, Duration: 0.9, Pitch: 53, Velocity: 100}, notes[3])
 	assert.Equal(t, score.Note{Start: 7, Duration: 0.9, Pitch: 53, Velocity: 84}, notes[6])
 	assert.Equal(t, score.Note{Start: 16, Duration: 3.95, Pitch: 60, Velocity: 84}, notes[18])
-	assert.Equal(t, arrange.CompiledPart{Name: "pad", Sound: arrange.Sound{Kind: "synth", Slot: 4}, Track: 1, Sections: []string{"verse", "lift", "verse"}, Warnings: []score.Problem{}, Score: &score.Score{
+	assert.Equal(t, arrange.CompiledPart{Name: "pad", Sound: arrange.Sound{Kind: "synth", Slot: 4}, Track: 1, Sections: []string{"verse", "lift", "verse"}, Score: &score.Score{
 		Tempo: 92, BeatsPerBar: 4, HumanizeMS: 5, LengthBeats: 40, SendClock: new(true), Notes: notes,
 		CC: []score.Lane{{Param: "engine3", Points: []score.Point{{Beat: 16, Value: 30}, {Beat: 24, Value: 120}}}},
 	}}, pad)

@@ -7,14 +7,15 @@ import (
 	"slices"
 
 	"github.com/backline/backline/internal/lenient"
+	"github.com/backline/backline/score"
 )
 
 // longestWalk is the most sections that a graph's edges may lead through.
 const longestWalk = 256
 
 // Parse reads an arrangement from JSON and checks it. Edges become an Order,
-// and automation nodes join their parts. The error holds [score.Problems], with
-// every problem found.
+// automation nodes join their parts, and unknown fields are named in Warnings.
+// The error holds [score.Problems], with every problem found.
 func Parse(data []byte) (*Arrangement, error) {
 	a := new(Arrangement)
 	if err := a.UnmarshalJSON(data); err != nil {
@@ -30,6 +31,7 @@ type graph struct {
 	Order       []string        `json:"order"`
 	Edges       [][2]string     `json:"edges"`
 	Start       string          `json:"start"`
+	Format      float64         `json:"format"`
 }
 
 // A reader fills an arrangement from a graph.
@@ -38,9 +40,17 @@ type reader struct {
 	automation []automationNode
 	gridCells  int
 	problems   lenient.Problems
+	unknown    lenient.Unknown
+	unused     lenient.Problems // fields that another one overrules
+}
+
+// A nodeType is the field that every node has.
+type nodeType struct {
+	Type string `json:"type"`
 }
 
 type automationNode struct {
+	nodeType
 	Automation
 	Part string `json:"part" required:"true"`
 }
@@ -64,14 +74,21 @@ func (a *Arrangement) UnmarshalJSON(data []byte) error {
 	if len(g.Order) == 0 && len(g.Edges) > 0 {
 		a.Order = r.walk(g.Edges, cmp.Or(g.Start, g.Edges[0][0]))
 	}
+	if len(g.Order) > 0 && len(g.Edges) > 0 {
+		r.unused.Add("edges", `have no effect, since there is an "order"`)
+	}
+	if len(g.Edges) == 0 && g.Start != "" {
+		r.unused.Add("start", `has no effect without "edges"; give an "order"`)
+	}
+	a.Warnings = lenient.Convert[[]score.Problem](append(r.unknown.Warnings(), r.unused...))
 	r.problems.Merge(a.compile().problems)
 	return refusal(r.problems)
 }
 
 // decode reports whether it found no problem.
 func (r *reader) decode(path string, raw []byte, v any) bool {
-	err := lenient.Decode(raw, v, nil)
-	r.problems.Nest(path, err)
+	err := lenient.Decode(raw, v, &lenient.Options{Path: path, Unknown: &r.unknown, Ignore: lenient.Remarks})
+	r.problems.Nest("", err)
 	return err == nil
 }
 
@@ -106,9 +123,11 @@ func (r *reader) node(name string, raw []byte) {
 		Type string `json:"type" required:"true" enum:"section,part,automation"`
 	}
 	path := nodePath(name)
-	switch r.decode(path, raw, &head); head.Type {
+	r.problems.Nest(path, lenient.Decode(raw, &head, nil))
+	switch head.Type {
 	case "section":
 		var section struct {
+			nodeType
 			Bars int `json:"bars" range:"1,"`
 		}
 		r.decode(path, raw, &section)

@@ -3,6 +3,7 @@ package arrange
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -14,6 +15,7 @@ import (
 
 func (r *reader) part(name string, raw []byte) Part {
 	var node struct {
+		nodeType
 		Sound       json.RawMessage `json:"sound"`
 		Track       int             `json:"track"`
 		Clips       json.RawMessage `json:"clips"`
@@ -64,6 +66,9 @@ func (r *reader) clip(path string, raw []byte, kit *drums.Kit) Clip {
 	if string(raw) == "null" || r.gridCells > drums.MaxCells || !r.decode(path, raw, &node) {
 		return Clip{Rest: true}
 	}
+	r.firstForm(path, []form{
+		{"rest", node.Rest}, {"as", node.As != ""}, {"pattern", node.Pattern != nil}, {"chords", node.Chords != nil}, {"score", node.Score != nil},
+	})
 	clip := Clip{Rest: node.Rest, As: node.As, Transpose: node.Transpose, Once: !node.Loop}
 	switch {
 	case node.Rest || node.As != "":
@@ -81,6 +86,20 @@ func (r *reader) clip(path string, raw []byte, kit *drums.Kit) Clip {
 		return Clip{Rest: true}
 	}
 	return clip
+}
+
+// A form is one of several fields that exclude one another.
+type form struct {
+	name  string
+	given bool
+}
+
+// firstForm warns of each form that is given after the first.
+func (r *reader) firstForm(path string, forms []form) {
+	forms = slices.DeleteFunc(forms, func(f form) bool { return !f.given })
+	for i := 1; i < len(forms); i++ {
+		r.unused.Add(lenient.Place(path, forms[i].name), "has no effect, since %q is given too", forms[0].name)
+	}
 }
 
 // grid counts cells over all the grids, since a short list of steps can stand for many.

@@ -16,6 +16,8 @@ type Piece struct {
 	Length   time.Duration // without any part's tail
 	Timeline []Span
 	Parts    []CompiledPart
+	// Warnings concern the piece as a whole. Each part has its own as well.
+	Warnings []score.Problem
 }
 
 // A Span is one playing of a section.

@@ -30,6 +30,9 @@ func (p *phrase) place(s *score.Score, start, room float64) error {
 		at := start + float64(pass)*p.beats
 		for _, n := range p.Notes {
 			n.Start, n.Pitch, n.Drum = tidy(n.Start+at), n.Pitch+score.Pitch(p.transpose), false
+			if p.transpose != 0 {
+				n.GMDrum = 0 // it is another drum now
+			}
 			s.Notes = append(s.Notes, n)
 		}
 		for _, lane := range p.CC {

@@ -52,9 +52,9 @@ func (r Range) Outside(s *score.Score) (count int) {
 // Move returns a copy of a score, shifted as a whole by up to three octaves if
 // any note is out of range, and the shift. It picks the one with the fewest
 // unplayable notes, and then weighs the distance moved against the notes
-// outside the ideal range.
+// outside the ideal range. Drums never move, since an octave away is another drum.
 func (r Range) Move(s *score.Score) (moved *score.Score, semitones int) {
-	if r.Outside(s) > 0 {
+	if !s.Drums && r.Outside(s) > 0 {
 		best := r.cost(s.Notes, 0)
 		for _, octaves := range []int{-1, 1, -2, 2, -3, 3} {
 			if cost := r.cost(s.Notes, octaves); cost < best {

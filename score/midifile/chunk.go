@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 
 	"github.com/backline/backline/internal/lenient"
 )
@@ -16,19 +17,23 @@ type file struct {
 	format   int
 	division uint16
 	tracks   []*track
+	// flaws are what was wrong with it, and what was done about each.
+	flaws lenient.Problems
 }
 
-const chunkHeader = 8 // bytes of name and length
+const (
+	chunkHeader = 8 // bytes of name and length
+	// longestWrapper is the most bytes that RIFF or MacBinary puts before the file.
+	longestWrapper = 1024
+)
 
+// readFile reads whatever a player would play, and returns problems only if that is nothing.
 func readFile(data []byte) (*file, lenient.Problems) {
-	start := 0
-	if bytes.HasPrefix(data, []byte("RIFF")) && len(data) > 12 && string(data[8:12]) == "RMID" {
-		start = max(0, bytes.Index(data, []byte("MThd")))
-	}
-	head := data[start:]
-	if len(head) < 14 || string(head[:4]) != "MThd" {
+	start := bytes.Index(data[:min(len(data), longestWrapper)], []byte("MThd"))
+	if start < 0 || len(data)-start < 14 {
 		return nil, lenient.Problems{{Message: "this is not a MIDI file: it does not begin with a whole MThd header"}}
 	}
+	head := data[start:]
 	f := &file{format: int(binary.BigEndian.Uint16(head[8:])), division: binary.BigEndian.Uint16(head[12:])}
 	promised := int(binary.BigEndian.Uint16(head[10:]))
 
@@ -39,44 +44,57 @@ func readFile(data []byte) (*file, lenient.Problems) {
 	if f.division == 0 || f.smpte() && f.division&0xFF == 0 {
 		problems.Add("header", "its time division is 0, so no time can be worked out; export the file again")
 	}
-	f.readTracks(data, start+14, &problems)
+	problems.Nest("", f.readTracks(data, start+14))
 	if len(f.tracks) < min(promised, MaxTracks) || len(f.tracks) == 0 {
-		problems.Add("header", "it counts %d tracks, but the file holds %d; it may have been cut short, so copy or export it again", promised, len(f.tracks))
+		f.flaws.Add("header", "it counts %d tracks, but the file holds %d; if a part is missing, copy or export it again", promised, len(f.tracks))
+	}
+	if !slices.ContainsFunc(f.tracks, (*track).hasNotes) {
+		problems = append(problems, f.flaws...)
 	}
 	return f, problems
 }
 
-func (f *file) readTracks(data []byte, at int, problems *lenient.Problems) {
-	for at+chunkHeader <= len(data) && len(*problems) <= lenient.MaxProblems {
-		body, size := at+chunkHeader, int64(binary.BigEndian.Uint32(data[at+4:]))
-		fits := size <= int64(len(data)-body)
-		end := len(data)
-		if fits {
-			end = body + int(size)
-		}
-		switch name := data[at : at+4]; {
-		case string(name) == "MTrk" && len(f.tracks) == MaxTracks:
-			problems.Add("", "the file is over the limit of %d tracks; export fewer", MaxTracks)
-			return
-		case string(name) == "MTrk":
-			r := trackReader{data: data[:end], at: body}
-			t := r.read(!fits)
-			if f.tracks = append(f.tracks, t); r.err != nil {
-				problems.Add(fmt.Sprintf("track %d, byte %d", len(f.tracks), r.at), "%v", r.err)
-			}
-			if at = end; !fits && r.err == nil {
-				at = r.at // the length was wrong, but the track marked its own end
-			}
-		case fits && isChunkName(name):
-			at = end
+func (f *file) readTracks(data []byte, at int) error {
+	for at+chunkHeader <= len(data) {
+		name, body := data[at:at+4], at+chunkHeader
+		end := int64(body) + int64(binary.BigEndian.Uint32(data[at+4:]))
+		switch {
+		case string(name) == trackChunk && len(f.tracks) == MaxTracks:
+			return fmt.Errorf("the file is over the limit of %d tracks; export fewer", MaxTracks)
+		case string(name) == trackChunk:
+			at = f.readTrack(data, body, end)
+		case end <= int64(len(data)) && isChunkName(name):
+			at = int(end)
 		default: // padding
-			next := bytes.Index(data[at+1:], []byte("MTrk"))
-			if next < 0 {
-				return
-			}
-			at += 1 + next
+			at = nextTrack(data, at+1)
 		}
 	}
+	return nil
+}
+
+// readTrack reads the track that starts at body, and returns where to go on.
+// Its stated end is believed only where the file ends or another chunk begins.
+func (f *file) readTrack(data []byte, body int, statedEnd int64) int {
+	end := int(min(statedEnd, int64(len(data))))
+	if rest := data[end:]; statedEnd > int64(len(data)) || len(rest) > 0 && (len(rest) < chunkHeader || !isChunkName(rest[:4])) {
+		end = nextTrack(data, body)
+	}
+	r := trackReader{data: data[:end], at: body}
+	f.tracks = append(f.tracks, r.read(statedEnd))
+	for _, flaw := range r.flaws {
+		f.flaws.Add(fmt.Sprintf("track %d, byte %d", len(f.tracks), flaw.at), "%s", flaw)
+	}
+	return nextTrack(data, r.at)
+}
+
+const trackChunk = "MTrk"
+
+// nextTrack returns where the next track starts, or else the file's length.
+func nextTrack(data []byte, from int) int {
+	if i := bytes.Index(data[from:], []byte(trackChunk)); i >= 0 {
+		return from + i
+	}
+	return len(data)
 }
 
 func isChunkName(name []byte) bool {
@@ -86,10 +104,30 @@ func isChunkName(name []byte) bool {
 // smpte reports whether ticks are parts of a second rather than of a beat.
 func (f *file) smpte() bool { return f.division&0x8000 != 0 }
 
+// ticksPerBeat takes a beat of SMPTE time for half a second.
+func (f *file) ticksPerBeat() int64 {
+	if f.smpte() {
+		return int64(0.5 / f.smpteTickSeconds())
+	}
+	return int64(f.division)
+}
+
 func (f *file) smpteTickSeconds() float64 {
 	frames := float64(256 - f.division>>8)
 	if frames == 29 {
 		frames = 30000.0 / 1001
 	}
 	return 1 / (frames * float64(f.division&0xFF))
+}
+
+// flawList puts the first flaws into words.
+func (f *file) flawList() (lines []string) {
+	const most = 12
+	for _, flaw := range f.flaws[:min(len(f.flaws), most)] {
+		lines = append(lines, flaw.String())
+	}
+	if len(f.flaws) > most {
+		lines = append(lines, "the file has more flaws")
+	}
+	return lines
 }

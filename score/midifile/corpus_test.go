@@ -3,6 +3,8 @@ package midifile_test
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"os"
 	"slices"
 	"testing"
 
@@ -101,4 +103,43 @@ func TestRealFilesFitSixVoicesWholeAndKeepTheirOuterVoices(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestRealFilesComeBackOnTheirOwnBeats(t *testing.T) {
+	for _, file := range realFiles {
+		original, err := os.ReadFile(testenv.Corpus(t, "midi", file.name))
+		require.NoError(t, err)
+		_, _, want := notation(t, original)
+		_, _, got := notation(t, export(t, midifile.Track{Score: stored(t, load(t, original, nil).Score)}))
+		for _, beat := range got {
+			require.True(t, slices.ContainsFunc(want, func(b float64) bool { return math.Abs(b-beat) < 0.001 }), "%s: beat %g", file.name, beat)
+		}
+	}
+}
+
+func TestTheCorpusOfFaultsIsReadRight(t *testing.T) {
+	read := func(name string) *midifile.Piece {
+		piece, err := midifile.ReadFile(testenv.Corpus(t, "faults", name+".mid"), nil)
+		require.NoError(t, err, name)
+		return piece
+	}
+	assert.Equal(t, [][2]float64{{4, 1}, {8, 1}}, spans(read("off-before-on").Score)[1:])
+	assert.Equal(t, [][2]float64{{4, 1}}, spans(read("one-off-for-two").Score)[2:])
+	assert.Equal(t, [][2]float64{{0, 1}}, spans(read("allnotesoff").Score))
+	for _, name := range []string{"gs-drums-ch11", "xg-drums-ch9"} {
+		parts := read(name).Parts
+		assert.Equal(t, []bool{true, false}, []bool{parts[0].Drums, parts[1].Drums}, name)
+	}
+	for _, name := range []string{"cc-value-128", "velocity-128", "clock-byte", "track-count-high", "last-byte-missing"} {
+		assert.Len(t, read(name).Score.Notes, 3, name)
+		assert.NotEmpty(t, read(name).Warnings, name)
+	}
+	pickup := read("pickup").Score
+	assert.Equal(t, []float64{4, 1}, []float64{float64(pickup.BeatsPerBar), pickup.PickupBeats})
+	for name, want := range map[string]string{"three-eight": "0: 3/8", "seven-eight": "0: 7/8"} {
+		meters, _, _ := notation(t, export(t, midifile.Track{Score: read(name).Score}))
+		assert.Equal(t, []string{want}, meters)
+	}
+	assert.InDelta(t, 8192, wheel(t, read("bend-range-12").Score)[0], 5)
+	assert.Equal(t, "Flûte ©", read("latin1-name").Parts[0].Name)
 }

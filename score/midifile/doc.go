@@ -2,6 +2,6 @@
 //
 // A score has one tempo and plays one sound, so [Import] writes tempo changes
 // into the times of the notes, joins the chosen parts, and says what it had to
-// leave behind. General MIDI drums, on channel 10, become keys of a kit, and
-// [Export] turns them back.
+// leave behind. General MIDI drums become keys of a kit. [Export] turns them
+// back, and writes the meters, tempo changes and names that the score kept.
 package midifile

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/bits"
+	"regexp"
 	"slices"
 	"time"
 
@@ -23,6 +25,7 @@ const (
 
 // A Track is one score in a file that is exported.
 type Track struct {
+	// Name is the score's own by default.
 	Name  string
 	Score *score.Score
 	// Kit says which drum is on which key. Without it, keys have their default roles.
@@ -40,15 +43,16 @@ func Export(w io.Writer, tracks ...Track) error {
 		return errors.New("midifile: there is no score to export; give every track one")
 	}
 	first := tracks[0].Score.WithDefaults()
-	var conductor smf.Track
-	conductor.Add(0, smf.MetaMeter(uint8(first.BeatsPerBar), 4), smf.MetaTempo(first.Tempo))
-	conductor.Close(0)
-
+	if err := first.Validate(); err != nil {
+		return fmt.Errorf("midifile: track 1: %w", err)
+	}
 	out := smf.NewSMF1()
 	out.TimeFormat = smf.MetricTicks(ticksPerBeat)
-	out.Tracks = append(out.Tracks, conductor)
+	out.Tracks = append(out.Tracks, conductor(first))
+	ruler := first.Ruler()
+	notated := func(at time.Duration) float64 { return ruler.Notated(at.Minutes() * first.Tempo) }
 	for i, t := range tracks {
-		written, err := t.write(first.Tempo, pitchedChannel(i))
+		written, err := t.write(notated, pitchedChannel(i))
 		if err != nil {
 			return fmt.Errorf("midifile: track %d: %w", i+1, err)
 		}
@@ -60,6 +64,53 @@ func Export(w io.Writer, tracks ...Track) error {
 	return nil
 }
 
+// A timed is a message at a notated beat.
+type timed struct {
+	beat    float64
+	message []byte
+}
+
+// conductor returns the track of a score's meters and tempos.
+func conductor(s *score.Score) smf.Track {
+	const slowestBPM = 3.6 // that a file can hold
+	const clocksPerClick, thirtySecondsPerBeat = 24, 8
+	var messages []timed
+	for _, change := range meters(s) {
+		count, power := byte(change.Meter.Count), byte(bits.TrailingZeros(uint(change.Meter.Unit)))
+		messages = append(messages, timed{change.Beat, []byte{meta, metaMeter, 4, count, power, clocksPerClick, thirtySecondsPerBeat}})
+	}
+	if len(s.TempoRatios) == 0 || s.TempoRatios[0].Beat > 0 {
+		messages = append(messages, timed{0, smf.MetaTempo(s.Tempo)})
+	}
+	ruler := s.Ruler()
+	for _, p := range s.TempoRatios {
+		messages = append(messages, timed{ruler.Notated(p.Beat), smf.MetaTempo(max(s.Tempo*p.Value, slowestBPM))})
+	}
+	slices.SortStableFunc(messages, func(a, b timed) int { return cmp.Compare(a.beat, b.beat) })
+	return trackOf(messages, 0)
+}
+
+// trackOf writes messages that are in order, and ends no earlier than a beat.
+func trackOf(messages []timed, end float64) smf.Track {
+	var out smf.Track
+	var now int64
+	deltaTo := func(beat float64) uint32 {
+		delta := max(0, int64(math.Round(beat*ticksPerBeat))-now)
+		now += delta
+		for ; delta > longestDelta; delta -= longestDelta {
+			out.Add(longestDelta, smf.MetaText(""))
+		}
+		return uint32(delta)
+	}
+	for _, m := range messages {
+		delta := deltaTo(m.beat)
+		out.Add(delta, m.message)
+	}
+	delta := deltaTo(end)
+	out.Close(delta)
+	return out
+}
+
 func pitchedChannel(track int) int {
 	channel := track%15 + 1
 	if channel >= drumChannel {
@@ -68,74 +119,99 @@ func pitchedChannel(track int) int {
 	return channel
 }
 
-func (t Track) write(tempo float64, channel int) (smf.Track, error) {
+func (t Track) write(notated func(time.Duration) float64, channel int) (smf.Track, error) {
+	if t.Score.Drums {
+		channel = drumChannel
+	}
 	events, end, err := t.events(channel)
 	if err != nil {
 		return nil, err
 	}
-	var out smf.Track
-	if t.Name != "" {
-		out.Add(0, smf.MetaTrackSequenceName(t.Name))
-	}
-	var now int64
-	deltaTo := func(at time.Duration) uint32 {
-		delta := max(0, int64(math.Round(at.Minutes()*tempo*ticksPerBeat))-now)
-		for now += delta; delta > longestDelta; delta -= longestDelta {
-			out.Add(longestDelta, smf.MetaText(""))
-		}
-		return uint32(delta)
+	var messages []timed
+	for _, message := range t.setUp(uint8(channel - 1)) {
+		messages = append(messages, timed{0, message})
 	}
 	for _, e := range events {
-		delta := deltaTo(e.At)
-		out.Add(delta, encode(e))
+		messages = append(messages, timed{notated(e.At), encode(e)})
 	}
-	delta := deltaTo(end)
-	out.Close(delta)
-	return out, nil
+	return trackOf(messages, notated(end)), nil
+}
+
+// setUp returns the messages that name the track and its sound.
+func (t Track) setUp(channel uint8) (messages [][]byte) {
+	s := t.Score
+	if name := cmp.Or(t.Name, s.Name); name != "" {
+		messages = append(messages, smf.MetaTrackSequenceName(name))
+	}
+	if s.Instrument != "" {
+		messages = append(messages, smf.MetaInstrument(s.Instrument))
+	}
+	if s.GMProgram != 0 {
+		messages = append(messages, midi.ProgramChange(channel, uint8(s.GMProgram-1)))
+	}
+	if s.BendRange == 0 {
+		return messages
+	}
+	cents := min(int(math.Round(s.BendRange*100)), maxData*100+99)
+	for _, control := range [][2]uint8{
+		{parameterHigh, 0}, {parameterLow, 0}, {dataEntry, uint8(cents / 100)}, {dataEntryLow, uint8(cents % 100)},
+		{parameterHigh, maxData}, {parameterLow, maxData},
+	} {
+		messages = append(messages, midi.ControlChange(channel, control[0], control[1]))
+	}
+	return messages
 }
 
 // events returns the track's events with their channels. Hits and pitched notes
 // are compiled apart, since on two channels they do not share keys.
-func (t Track) events(channel int) ([]score.Event, time.Duration, error) {
-	whole := t.Score.WithDefaults()
-	timeline, err := whole.Compile()
-	if err != nil {
+func (t Track) events(channel int) (events []score.Event, end time.Duration, err error) {
+	if err := t.Score.Validate(); err != nil {
 		return nil, 0, err
 	}
-	isHit := func(n score.Note) bool { return n.Drum }
-	switch {
-	case timeline.Drums:
-		return onChannel(timeline.Events, drumChannel, fromKit(t.Kit)), timeline.End, nil
-	case !slices.ContainsFunc(whole.Notes, isHit):
-		return onChannel(timeline.Events, channel, nil), timeline.End, nil
+	rest := t.Score.WithDefaults()
+	rest.LengthBeats = rest.Beats()
+	hits := *rest
+	hits.Notes, hits.CC, hits.Bends, hits.Sustain = nil, nil, nil, nil
+	notes, keys := rest.Notes, t.Kit.GeneralMIDI()
+	rest.Notes = nil
+	for _, n := range notes {
+		if n.Drum || rest.Drums {
+			n.Pitch = cmp.Or(n.GMDrum, keys[n.Pitch], n.Pitch)
+			hits.Notes = append(hits.Notes, n)
+		} else {
+			rest.Notes = append(rest.Notes, n)
+		}
 	}
-	pitched, hits := *whole, *whole
-	pitched.Notes = slices.DeleteFunc(slices.Clone(whole.Notes), isHit)
-	hits.Notes = slices.DeleteFunc(whole.Notes, func(n score.Note) bool { return !n.Drum })
-	hits.CC, hits.Bends, hits.Sustain = nil, nil, nil
-
-	var events []score.Event
-	for _, half := range []*score.Score{&pitched, &hits} {
-		more, _, err := Track{Score: half, Kit: t.Kit}.events(channel)
+	for _, half := range []struct {
+		score   *score.Score
+		channel int
+	}{{rest, channel}, {&hits, drumChannel}} {
+		timeline, err := half.score.CompileFor(score.Instrument{Controller: controller, BendRange: rest.BendRange})
 		if err != nil {
 			return nil, 0, err
 		}
-		events = append(events, more...)
+		for _, e := range timeline.Events {
+			e.Channel = cmp.Or(e.Channel, half.channel)
+			events = append(events, e)
+		}
+		end = max(end, timeline.End)
 	}
 	slices.SortStableFunc(events, func(a, b score.Event) int { return cmp.Compare(a.At, b.At) })
-	return events, timeline.End, nil
+	return events, end, nil
 }
 
-func onChannel(events []score.Event, channel int, keys *drumMap) []score.Event {
-	for i := range events {
-		e := &events[i]
-		e.Channel = cmp.Or(e.Channel, channel)
-		if keys != nil && (e.Kind == score.NoteOn || e.Kind == score.NoteOff) {
-			e.Number = int(keys[e.Number])
-		}
+// controller reads a lane's param for a file, which any instrument may play. A
+// name means what it does in a score. A bare number is MIDI's own controller,
+// so 93 is a chorus that ramps, whatever the OP-1 would do with it.
+func controller(param string) (score.Controller, error) {
+	c, err := score.DefaultController(param)
+	if bareNumber.MatchString(param) {
+		c.Ramps = c.Number < allSoundOff
 	}
-	return events
+	return c, err
 }
+
+var bareNumber = regexp.MustCompile(`(?i)^\s*(cc)?\s*\+?\d+\s*$`)
 
 func encode(e score.Event) midi.Message {
 	channel := uint8(e.Channel - 1)

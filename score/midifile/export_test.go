@@ -49,6 +49,9 @@ func TestEveryKeyOfAKitComesBackFromAFile(t *testing.T) {
 		beat.Notes = append(beat.Notes, score.Note{Start: float64(key), Duration: 0.125, Pitch: key, Velocity: int(key)})
 	}
 	piece := load(t, export(t, midifile.Track{Score: beat}), nil)
+	for i := range piece.Score.Notes {
+		piece.Score.Notes[i].GMDrum = 0
+	}
 	assert.Equal(t, beat, piece.Score)
 	assert.Equal(t, score.Pitch(35), piece.Parts[0].Low, "in the file they are General MIDI drums")
 }
@@ -73,4 +76,33 @@ func TestAFaultyScoreExportsNothing(t *testing.T) {
 	require.ErrorContains(t, midifile.Export(&file, midifile.Track{Score: &score.Score{Tempo: -1}}), "tempo")
 	require.Error(t, midifile.Export(&file))
 	assert.Zero(t, file.Len())
+}
+
+func TestANumberedControllerRampsWhateverItIsOnTheOP1(t *testing.T) {
+	values := func(param string, from, to float64) (sent []uint8) {
+		lane := score.Lane{Param: param, Points: []score.Point{{Beat: 0, Value: from}, {Beat: 4, Value: to}}}
+		file, err := smf.ReadFrom(bytes.NewReader(export(t, midifile.Track{Score: &score.Score{CC: []score.Lane{lane}}})))
+		require.NoError(t, err)
+		for _, e := range file.Tracks[1] {
+			var value uint8
+			if e.Message.GetControlChange(nil, nil, &value) {
+				sent = append(sent, value)
+			}
+		}
+		return sent
+	}
+	for _, param := range []string{"9", "62", "63", "64", "79", "82", "88", "93", "CC 93", "102", "105", "fx2"} {
+		assert.Equal(t, []uint8{10, 11, 12, 13, 14}, values(param, 10, 14), param)
+	}
+	for _, param := range []string{"randomize", "mode", "123"} {
+		assert.Equal(t, []uint8{10, 14}, values(param, 10, 14), param)
+	}
+	assert.Equal(t, []uint8{127, 127}, values("83", 127, 127), "a trigger fires at each point, and only there")
+}
+
+func TestImportedDrumsAreExportedAsTheyCame(t *testing.T) {
+	// A tambourine and a floor tom, on a kit that has neither.
+	piece := load(t, smfOf("00 993664 00 2964"), &midifile.Options{Kit: drums.FactoryKit()})
+	again := load(t, export(t, midifile.Track{Score: stored(t, piece.Score)}), nil).Parts[0]
+	assert.Equal(t, []score.Pitch{41, 54}, []score.Pitch{again.Low, again.High})
 }

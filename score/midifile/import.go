@@ -1,6 +1,7 @@
 package midifile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -30,6 +31,8 @@ type Options struct {
 	Tracks, Channels []int
 	// Kit says where the drums are. Without it they go to the default keys of their roles.
 	Kit *drums.Kit
+	// BendRange is the semitones of a full bend on the sound that will play. The default is 2.
+	BendRange float64
 }
 
 // A Piece is an imported file.
@@ -57,14 +60,18 @@ func ReadFile(path string, opts *Options) (*Piece, error) {
 }
 
 // Import reads a Standard MIDI File of format 0, 1 or 2, or one wrapped as .rmi.
-// It keeps notes, the sustain pedal and pitch bends. The error for a damaged
-// file holds [score.Problems], each with its track and byte.
+// It keeps notes, the sustain pedal, pitch bends, meters and names. Of a flawed
+// file it reads what a player would play, and warns. The error for one with
+// nothing to play holds [score.Problems], each with its track and byte.
 func Import(data []byte, opts *Options) (*Piece, error) {
 	if opts == nil {
 		opts = new(Options)
 	}
 	if len(data) > MaxBytes {
 		return nil, fmt.Errorf("midifile: the file is over the limit of %d MiB; export fewer tracks", MaxBytes>>20)
+	}
+	if !(opts.BendRange >= 0 && opts.BendRange <= score.MaxBendRange) {
+		return nil, fmt.Errorf("midifile: a bend range of %g semitones is not from 0 to %d", opts.BendRange, score.MaxBendRange)
 	}
 	f, problems := readFile(data)
 	if len(problems) > 0 {
@@ -75,29 +82,32 @@ func Import(data []byte, opts *Options) (*Piece, error) {
 	if err != nil {
 		return nil, err
 	}
-	piece := &Piece{Parts: chosen, Warnings: warnings}
+	piece := &Piece{Parts: chosen, Warnings: append(f.flawList(), warnings...)}
 	for _, p := range chosen {
 		piece.Notes += p.Notes
 	}
 	if piece.Notes > score.MaxNotes {
 		return nil, fmt.Errorf("midifile: %d notes are over the limit of %d; choose fewer tracks", piece.Notes, score.MaxNotes)
 	}
-	if err := piece.fill(f, gather(f, all, chosen, toKit(opts.Kit))); err != nil {
+	if err := piece.fill(f, gather(f, all, chosen), opts); err != nil {
 		return nil, err
 	}
 	return piece, nil
 }
 
 // fill makes the piece's score from a performance.
-func (p *Piece) fill(f *file, played *performance) error {
+func (p *Piece) fill(f *file, played *performance, opts *Options) error {
 	clock := newTempoMap(f, played.tempos, played.lastNoteEnd)
 	seconds := clock.seconds(played.lastNoteEnd)
 	if seconds > score.MaxLength.Seconds()-60 {
 		return fmt.Errorf("midifile: it lasts %.0f hours, and the limit is %g; the file may be damaged", seconds/3600, score.MaxLength.Hours())
 	}
 	p.End = time.Duration(math.Round(seconds * float64(time.Second)))
-	p.Score = played.score(clock)
-	if len(p.Score.Notes)*2+len(p.Score.Bends)+len(p.Score.Sustain)*2 > score.MaxEvents {
+	bendRange := cmp.Or(opts.BendRange, score.DefaultBendRange)
+	s, lacking := opts.Kit.Place(played.score(clock, bendRange))
+	setNames(s, p.Parts)
+	p.Score, p.Warnings = s, append(p.Warnings, lacking...)
+	if len(s.Bends)+2*(len(s.Notes)+len(s.Sustain)+len(s.TempoRatios)+len(s.MeterChanges)) > score.MaxEvents {
 		return fmt.Errorf("midifile: it is over the limit of %d events; choose fewer tracks", score.MaxEvents)
 	}
 	if clock.tempos > 1 && !f.smpte() {
@@ -105,23 +115,31 @@ func (p *Piece) fill(f *file, played *performance) error {
 		p.Score.SendClock = new(false)
 		p.warn("its %d tempos are written into the note times; the score is at %.5g BPM and sends no clock", clock.tempos, clock.bpm)
 	}
+	if s.BendRange != 0 {
+		p.warn("its bends reach %.3g semitones, and will stop at the sound's %g; to hear them whole, set the sound's bend range to %g and import with that bend range",
+			played.widestBend, bendRange, s.BendRange)
+	}
 	p.explain(played)
 	return nil
 }
 
 func (p *Piece) explain(played *performance) {
-	var hits, pitched int
+	var hits, pitchedParts, keptPrograms, kitChannel int
 	for _, part := range p.Parts {
 		if part.Drums {
 			hits += part.Notes
+			kitChannel = part.Channel
 		} else {
-			pitched++
+			pitchedParts++
+		}
+		if part.Program != 0 && part.Program == p.Score.GMProgram {
+			keptPrograms++
 		}
 	}
 	switch {
-	case hits > 0 && pitched > 0:
+	case hits > 0 && pitchedParts > 0:
 		p.warn("%d of the notes are drum hits, and one sound cannot play both them and the pitched parts. "+
-			"With fit, a synth plays the pitched parts and a kit the drums; or import channel %d on its own", hits, drumChannel)
+			"With fit, a synth plays the pitched parts and a kit the drums; or import channel %d on its own", hits, kitChannel)
 	case hits > 0:
 		p.warn("General MIDI drums were moved to the keys of a kit; play them on a drum sound")
 	}
@@ -129,12 +147,15 @@ func (p *Piece) explain(played *performance) {
 		p.warn("%d unisons were merged, which leaves %d notes", merged, len(p.Score.Notes))
 	}
 	if played.unreleased > 0 {
-		p.warn("%d notes had no note-off, and last to the end of their track", played.unreleased)
+		p.warn("%d notes had no note-off, and last until their key is struck again or their track ends", played.unreleased)
 	}
-	if pitched > 1 && len(p.Score.Bends)+len(p.Score.Sustain) > 0 {
-		p.warn("one part's pitch bends or pedal now act on all the parts; import it on its own to avoid that")
+	if played.droppedBends > 0 {
+		p.warn("%d pitch bends were left out, since they would bend the other parts too; import a part on its own to keep its bends", played.droppedBends)
 	}
-	if dropped := played.droppedList(); len(dropped) > 0 {
+	if pitchedParts > 1 && len(p.Score.Sustain) > 0 {
+		p.warn("one part's pedal now acts on all the parts; import it on its own to avoid that")
+	}
+	if dropped := played.droppedList(keptPrograms); len(dropped) > 0 {
 		p.warn("dropped, since they mean other things on another instrument: %s", listSome(dropped))
 	}
 }

@@ -65,6 +65,8 @@ func TestEveryLegalShapeOfFileGivesTheSameNote(t *testing.T) {
 		"padding inside and around": slices.Concat(smfOf(""), []byte{0, 0, 0}, chunk("MTrk", oneNote+end+"0000"), []byte{0x1A}),
 		"a length past the end":     slices.Concat(header, []byte("MTrk"), unhex("FFFFFFFF"+oneNote+end)),
 		"wrapped as rmi":            slices.Concat([]byte("RIFF\x00\x00\x00\x00RMIDdata\x00\x00\x00\x00"), smfOf(oneNote)),
+		"wrapped in MacBinary":      slices.Concat(make([]byte, 128), smfOf(oneNote)),
+		"a length too short":        slices.Concat(header, []byte("MTrk"), unhex("00000005"+oneNote+end)),
 		"SMPTE, 24 frames of 8":     slices.Concat(chunk("MThd", "0000 0001 E808"), chunk("MTrk", oneNote+end)),
 	} {
 		piece := load(t, data, nil)
@@ -77,7 +79,7 @@ func TestEveryLegalShapeOfFileGivesTheSameNote(t *testing.T) {
 func TestTempoChangesAreWrittenIntoTheTimes(t *testing.T) {
 	// A beat at 120 BPM, then two at 60.
 	piece := load(t, smfOf("00 FF5804 03021808 60 FF5103 0F4240", oneNote+oneNote+oneNote), nil)
-	assert.Equal(t, &score.Score{Tempo: 60, BeatsPerBar: 3, SendClock: new(false), Notes: []score.Note{
+	assert.Equal(t, &score.Score{Tempo: 60, BeatsPerBar: 3, SendClock: new(false), TempoRatios: []score.Point{{Beat: 0, Value: 2}, {Beat: 0.5, Value: 1}}, Notes: []score.Note{
 		{Start: 0, Duration: 0.5, Pitch: 60, Velocity: 100},
 		{Start: 0.5, Duration: 1, Pitch: 60, Velocity: 100},
 		{Start: 1.5, Duration: 1, Pitch: 60, Velocity: 100},
@@ -139,7 +141,7 @@ func TestGeneralMIDIDrumsBecomeKitKeys(t *testing.T) {
 	for want, kit := range map[score.Pitch]*drums.Kit{60: nil, 62: kit} {
 		s := load(t, band, &midifile.Options{Tracks: []int{1}, Kit: kit}).Score
 		assert.True(t, s.Drums)
-		assert.Equal(t, []score.Note{{Duration: 0.25, Pitch: 53, Velocity: 100}, {Duration: 0.25, Pitch: want, Velocity: 80}}, s.Notes)
+		assert.Equal(t, []score.Note{{Duration: 0.25, Pitch: 53, Velocity: 100, GMDrum: 36}, {Duration: 0.25, Pitch: want, Velocity: 80, GMDrum: 42}}, s.Notes)
 	}
 }
 
@@ -165,16 +167,14 @@ func TestChoosingNoPartNamesThoseThereAre(t *testing.T) {
 	assert.Contains(t, warnings(load(t, band, &midifile.Options{Channels: []int{1, 5}})), "channel 5")
 }
 
-func TestADamagedFileIsRefusedWithThePlace(t *testing.T) {
+func TestAFileWithNothingToPlayIsRefusedWithThePlace(t *testing.T) {
 	whole := smfOf(oneNote, oneNote)
 	for want, data := range map[string][]byte{
 		"not a MIDI file":                          []byte("secret=hunter2, and more of it"),
-		"track 2, byte 47: the track is cut short": whole[:len(whole)-7],
-		"counts 2 tracks, but the file holds 1":    whole[:34],
+		"counts 2 tracks, but the file holds 0":    whole[:14],
 		"track 1, byte 29: the track is cut short": smfOf("00 FF01 FFFFFF7F"),
 		"a tempo is 0":                             smfOf("00 FF5103 000000"),
 		"no status byte":                           smfOf("00 3C64"),
-		"missing a data byte":                      smfOf("00 903C 803C00"),
 		"time division is 0":                       slices.Concat(chunk("MThd", "0000 0001 0000"), chunk("MTrk", oneNote)),
 		"hours":                                    smfOf("FFFFFF7F 903C64"),
 		"1024 tracks":                              slices.Concat(whole, bytes.Repeat(chunk("MTrk", end), midifile.MaxTracks)),
@@ -184,7 +184,7 @@ func TestADamagedFileIsRefusedWithThePlace(t *testing.T) {
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
-	_, err := midifile.Import(smfOf("00 3C64", oneNote, "00 F4"), nil)
+	_, err := midifile.Import(smfOf("00 3C64", "", "00 F4"), nil)
 	problems, _ := errors.AsType[score.Problems](err)
 	assert.Len(t, problems, 2, "one for each damaged track")
 }

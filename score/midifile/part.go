@@ -1,10 +1,12 @@
 package midifile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/score"
 )
 
@@ -14,6 +16,8 @@ type Part struct {
 	Track   int    `json:"track"`
 	Channel int    `json:"channel"`
 	Name    string `json:"name,omitempty"` // the track's
+	// Instrument is the name that the file gives the part's instrument.
+	Instrument string `json:"instrument,omitempty"`
 	// Program is the part's first General MIDI instrument, from 1, or 0 for none.
 	Program int  `json:"program,omitempty"`
 	Drums   bool `json:"drums"`
@@ -29,34 +33,78 @@ func (p Part) String() string {
 	if p.Name != "" {
 		s += fmt.Sprintf(" %q", p.Name)
 	}
+	if p.Instrument != "" && p.Instrument != p.Name {
+		s += fmt.Sprintf(" for %q", p.Instrument)
+	}
 	return s
 }
 
 // parts lists a file's parts by track and channel.
 func (f *file) parts() []Part {
 	var parts []Part
+	var setUp [channels + 1]int // programs from tracks with no notes on the channel
+	switches := f.drumSwitches()
 	for i, t := range f.tracks {
-		var byChannel [17]Part
-		for _, m := range t.messages {
-			switch p := &byChannel[m.channel]; {
-			case m.kind == programChange && p.Program == 0:
-				p.Program = int(m.first) + 1
-			case m.kind == noteOn:
-				pitch := score.Pitch(m.first)
-				if p.Notes++; p.Notes == 1 {
-					p.Low = pitch
-				}
-				p.Low, p.High = min(p.Low, pitch), max(p.High, pitch)
+		for channel, p := range t.parts(&switches) {
+			if p.Notes == 0 {
+				setUp[channel] = cmp.Or(setUp[channel], p.Program)
+				continue
 			}
-		}
-		for channel, p := range byChannel {
-			if p.Notes > 0 {
-				p.Track, p.Channel, p.Name, p.Drums = i+1, channel, t.name, channel == drumChannel
-				parts = append(parts, p)
-			}
+			p.Track, p.Channel = i+1, channel
+			p.Name, p.Instrument = t.name, cmp.Or(t.instruments[channel], t.instruments[0])
+			parts = append(parts, p)
 		}
 	}
+	for i, p := range parts {
+		parts[i].Program = cmp.Or(p.Program, setUp[p.Channel])
+	}
 	return parts
+}
+
+// parts sums up each channel of a track. A part is drums if its channel plays
+// them at its first note.
+func (t *track) parts(switches *[channels + 1][]drumSwitch) (byChannel [channels + 1]Part) {
+	for _, m := range t.messages {
+		p := &byChannel[m.channel]
+		switch {
+		case m.kind == programChange && (p.Program == 0 || p.Notes == 0):
+			p.Program = int(m.first) + 1
+		case m.kind == noteOn:
+			pitch := score.Pitch(m.first)
+			if p.Notes == 0 {
+				p.Low, p.Drums = pitch, playsDrums(switches[m.channel], int(m.channel), m.tick)
+			}
+			p.Notes++
+			p.Low, p.High = min(p.Low, pitch), max(p.High, pitch)
+		}
+	}
+	return byChannel
+}
+
+// setNames gives a score the names of its parts, and their program if they share one.
+func setNames(s *score.Score, parts []Part) {
+	const longest = 4 * longestName
+	var names, instruments []string
+	var programs []int
+	for _, p := range parts {
+		names, instruments = appendNew(names, p.Name), appendNew(instruments, p.Instrument)
+		if p.Drums == s.Drums {
+			programs = appendNew(programs, p.Program)
+		}
+	}
+	s.Name, s.Instrument = text.Clip(strings.Join(names, ", "), longest), text.Clip(strings.Join(instruments, ", "), longest)
+	if len(programs) == 1 {
+		s.GMProgram = programs[0]
+	}
+}
+
+// appendNew appends an item unless it is zero or there already.
+func appendNew[T comparable](list []T, item T) []T {
+	var zero T
+	if item == zero || slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
 
 // choose returns the parts that the options ask for, and a warning about each

@@ -3,10 +3,9 @@ package midifile
 import (
 	"cmp"
 	"fmt"
-	"math"
+	"maps"
 	"slices"
 
-	"github.com/backline/backline/internal/cc"
 	"github.com/backline/backline/score"
 )
 
@@ -17,35 +16,57 @@ const shortestBeats = 1.0 / 64
 // A performance is what the chosen parts play, still in ticks.
 type performance struct {
 	notes       []note
-	controls    []message // pedal and bends
+	controls    []message // pedal, bends and what sets their range
 	tempos      []tempo
-	meter       float64
+	signatures  []signature
 	lastNoteEnd int64
 
 	unreleased         int
 	droppedControllers [128]int
 	droppedPressure    int
 	droppedPrograms    int
+	droppedBends       int
+	widestBend         float64 // in semitones
 }
 
 type note struct {
 	start, end int64
-	pitch      score.Pitch
+	pitch      score.Pitch // of a hit, its General MIDI drum
 	velocity   int
+	channel    byte
 	drum       bool
 }
 
 type place struct{ track, channel int }
 
+// A use is what is taken from one channel of a track.
+type use int
+
+const (
+	unused use = iota
+	pitched
+	drummed
+)
+
+func useOf(p Part) use {
+	if p.Drums {
+		return drummed
+	}
+	return pitched
+}
+
 // gather collects the chosen parts. Messages in a track with no notes of its own
 // on their channel belong to every part on that channel.
-func gather(f *file, all, chosen []Part, kit *drumMap) *performance {
-	taken, channels, tracks := map[place]bool{}, map[int]bool{}, map[int]bool{}
+func gather(f *file, all, chosen []Part) *performance {
+	uses, tracks := map[place]use{}, map[int]bool{}
+	var shared [channels + 1]use
 	for _, p := range all {
-		taken[place{p.Track, p.Channel}] = false
+		uses[place{p.Track, p.Channel}] = unused
 	}
 	for _, p := range chosen {
-		taken[place{p.Track, p.Channel}], channels[p.Channel], tracks[p.Track] = true, true, true
+		uses[place{p.Track, p.Channel}] = useOf(p)
+		shared[p.Channel] = useOf(p)
+		tracks[p.Track] = true
 	}
 	p := new(performance)
 	var offset int64 // format 2 plays its tracks one after another
@@ -53,53 +74,82 @@ func gather(f *file, all, chosen []Part, kit *drumMap) *performance {
 		if f.format == 2 && !tracks[i+1] {
 			continue
 		}
-		var wanted [17]bool
+		wanted := shared
 		for channel := range wanted {
-			take, isPart := taken[place{i + 1, channel}]
-			wanted[channel] = take || !isPart && channels[channel]
+			if own, isPart := uses[place{i + 1, channel}]; isPart {
+				wanted[channel] = own
+			}
 		}
-		if p.addTrack(t, wanted, offset, kit); f.format == 2 {
+		p.addTrack(t, &wanted, offset, f.ticksPerBeat())
+		if f.format == 2 {
 			offset += t.end
 		}
 	}
 	for _, n := range p.notes {
 		p.lastNoteEnd = max(p.lastNoteEnd, n.end)
 	}
+	slices.SortStableFunc(p.notes, noteOrder)
+	slices.SortStableFunc(p.controls, func(a, b message) int { return cmp.Compare(a.tick, b.tick) })
 	return p
 }
 
-func (p *performance) addTrack(t *track, wanted [17]bool, offset int64, kit *drumMap) {
-	p.meter = cmp.Or(p.meter, t.meter)
+func (p *performance) addTrack(t *track, wanted *[channels + 1]use, offset, beat int64) {
 	for _, change := range t.tempos {
 		p.tempos = append(p.tempos, tempo{change.tick + offset, change.micros})
 	}
-	held := map[[2]byte][]int{} // places in p.notes, oldest first
+	for _, sig := range t.signatures {
+		p.signatures = append(p.signatures, signature{sig.tick + offset, sig.meter})
+	}
+	var keys [channels + 1]map[byte]*keyboard
+	key := func(m message) *keyboard {
+		if keys[m.channel] == nil {
+			keys[m.channel] = map[byte]*keyboard{}
+		}
+		if keys[m.channel][m.first] == nil {
+			keys[m.channel][m.first] = &keyboard{beat: beat}
+		}
+		return keys[m.channel][m.first]
+	}
 	for _, m := range t.messages {
 		m.tick += offset
-		switch key := [2]byte{m.channel, m.first}; {
-		case !wanted[m.channel]:
+		switch {
+		case wanted[m.channel] == unused:
 		case m.kind == noteOn:
-			n := note{start: m.tick, end: t.end + offset, pitch: score.Pitch(m.first), velocity: int(m.later), drum: m.channel == drumChannel}
-			if n.drum {
-				n.pitch, n.end = kit[n.pitch], n.start // a hit needs no note-off
+			key(m).strike(m)
+		case m.kind == noteOff:
+			key(m).release(m.tick)
+		case m.kind == controlChange && (m.first == allSoundOff || m.first >= allNotesOff):
+			for _, k := range keys[m.channel] {
+				k.releaseAll(m.tick)
 			}
-			held[key], p.notes = append(held[key], len(p.notes)), append(p.notes, n)
-		case m.kind != noteOff:
-			p.addControl(m)
-		case len(held[key]) > 0:
-			p.notes[held[key][0]].end, held[key] = m.tick, held[key][1:]
+		default:
+			p.addControl(m, wanted[m.channel])
 		}
 	}
-	for key, notes := range held {
-		if key[0] != drumChannel {
-			p.unreleased += len(notes)
+	for channel, used := range keys {
+		for _, pitch := range slices.Sorted(maps.Keys(used)) {
+			p.addNotes(used[pitch].finish(t.end+offset), wanted[channel])
 		}
 	}
 }
 
-func (p *performance) addControl(m message) {
+func (p *performance) addNotes(spans []span, as use) {
+	for _, s := range spans {
+		n := note{start: s.on.tick, end: s.end, pitch: score.Pitch(s.on.first), velocity: int(s.on.later), channel: s.on.channel, drum: as == drummed}
+		if s.unreleased && n.drum {
+			n.end = n.start // a hit needs no note-off
+		} else if s.unreleased {
+			p.unreleased++
+		}
+		p.notes = append(p.notes, n)
+	}
+}
+
+var keptControllers = []byte{sustainPedal, resetControllers, parameterHigh, parameterLow, otherParameterHigh, otherParameterLow, dataEntry, dataEntryLow}
+
+func (p *performance) addControl(m message, as use) {
 	switch {
-	case m.channel != drumChannel && (m.kind == pitchBend || m.kind == controlChange && m.first == cc.SustainPedal):
+	case as == pitched && (m.kind == pitchBend || m.kind == controlChange && slices.Contains(keptControllers, m.first)):
 		p.controls = append(p.controls, m)
 	case m.kind == controlChange:
 		p.droppedControllers[m.first]++
@@ -115,7 +165,8 @@ var controllerNames = map[int]string{
 	64: " pedal on the drums", 91: " reverb", 93: " chorus", 100: " parameter number", 101: " parameter number", 121: " reset",
 }
 
-func (p *performance) droppedList() (list []string) {
+// droppedList names what a score does not keep. It keeps a program for each of some parts.
+func (p *performance) droppedList(keptPrograms int) (list []string) {
 	add := func(what string, count int) {
 		if count > 0 {
 			list = append(list, fmt.Sprintf("%s (%d)", what, count))
@@ -124,41 +175,46 @@ func (p *performance) droppedList() (list []string) {
 	for number, count := range p.droppedControllers {
 		add(fmt.Sprintf("CC %d%s", number, controllerNames[number]), count)
 	}
-	add("program changes", p.droppedPrograms)
+	add("program changes", p.droppedPrograms-keptPrograms)
 	add("aftertouch", p.droppedPressure)
 	return list
 }
 
-func (p *performance) score(clock *tempoMap) *score.Score {
-	s := &score.Score{Tempo: clock.bpm, Drums: !slices.ContainsFunc(p.notes, func(n note) bool { return !n.drum })}
-	if p.meter >= 1 && p.meter <= 16 && p.meter == math.Trunc(p.meter) {
-		s.BeatsPerBar = int(p.meter)
-	}
+// score returns the performance with its hits still on General MIDI's keys, and
+// its bends for a sound of some range.
+func (p *performance) score(clock *tempoMap, bendRange float64) *score.Score {
+	s := &score.Score{Tempo: clock.bpm, TempoRatios: clock.ratios, Drums: !slices.ContainsFunc(p.notes, func(n note) bool { return !n.drum })}
+	setMeters(s, p.signatures, clock, p.lastNoteEnd)
 	for _, n := range mergeUnisons(p.notes) {
 		start := clock.beat(n.start)
-		s.Notes = append(s.Notes, score.Note{
-			Start: start, Duration: cmp.Or(tidy(clock.beat(n.end)-start), shortestBeats),
-			Pitch: n.pitch, Velocity: n.velocity, Drum: n.drum && !s.Drums,
-		})
+		written := score.Note{Start: start, Duration: cmp.Or(tidy(clock.beat(n.end)-start), shortestBeats), Pitch: n.pitch, Velocity: n.velocity}
+		if n.drum {
+			written.Drum, written.GMDrum = !s.Drums, max(n.pitch, 1) // 0 would mean none
+		}
+		s.Notes = append(s.Notes, written)
 	}
-	slices.SortStableFunc(p.controls, func(a, b message) int { return cmp.Compare(a.tick, b.tick) })
-	s.Bends, s.Sustain = p.bends(clock), p.pedals(clock)
+	p.setBends(s, clock, bendRange)
+	s.Sustain = p.pedals(clock)
 	return s
 }
 
-// mergeUnisons sorts the notes, and makes one of those that strike a key together.
-func mergeUnisons(notes []note) []note {
-	kind := map[bool]int{true: 1}
-	order := func(a, b note) int {
-		if c := cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.pitch, b.pitch)); c != 0 {
-			return c
-		}
-		return kind[a.drum] - kind[b.drum]
+// noteOrder is by start, then pitch, with a hit after a pitched note.
+func noteOrder(a, b note) int {
+	order := cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.pitch, b.pitch))
+	switch {
+	case order != 0 || a.drum == b.drum:
+		return order
+	case a.drum:
+		return 1
 	}
-	slices.SortFunc(notes, order)
+	return -1
+}
+
+// mergeUnisons makes one note of those that strike a key together. They are in order.
+func mergeUnisons(notes []note) []note {
 	var merged []note
 	for _, n := range notes {
-		if len(merged) == 0 || order(merged[len(merged)-1], n) != 0 {
+		if len(merged) == 0 || noteOrder(merged[len(merged)-1], n) != 0 {
 			merged = append(merged, n)
 		}
 		last := &merged[len(merged)-1]
@@ -167,31 +223,19 @@ func mergeUnisons(notes []note) []note {
 	return merged
 }
 
-// bends gives each move of the wheel a Bend of its own, since the wheel jumps
-// and a Bend's points would ramp. Moves after the last note happen as it ends.
-func (p *performance) bends(clock *tempoMap) (bends []score.Bend) {
-	last := 0
-	for _, m := range p.controls {
-		if value := int(m.later)<<7 + int(m.first) - 8192; m.kind == pitchBend && value != last {
-			last = value
-			bends = append(bends, score.Bend{Points: []score.Point{{Beat: clock.beat(min(m.tick, p.lastNoteEnd)), Value: float64(value)}}})
-		}
-	}
-	return bends
-}
-
 // pedals holds the pedal down while any channel does, but no longer than a
 // score can last after its notes.
 func (p *performance) pedals(clock *tempoMap) (pedals []score.Pedal) {
-	const longestTailSeconds = 20
+	const longestTailSeconds, halfDown = 20, 64
 	end := clock.beat(p.lastNoteEnd)
 	var down uint32 // a bit for each channel
 	for _, m := range p.controls {
-		if m.kind != controlChange {
+		if m.kind != controlChange || m.first != sustainPedal && m.first != resetControllers {
 			continue
 		}
 		was, beat := down, min(clock.beat(m.tick), tidy(end+longestTailSeconds*clock.beatsPerSecond))
-		if down &^= 1 << m.channel; m.later >= cc.On {
+		down &^= 1 << m.channel
+		if m.first == sustainPedal && m.later >= halfDown {
 			down |= 1 << m.channel
 		}
 		switch {

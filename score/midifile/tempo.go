@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/backline/backline/score"
 )
 
 const (
@@ -21,6 +23,10 @@ type tempoMap struct {
 	// beatsPerSecond is the score's tempo before rounding, which keeps the
 	// notes of a steady file on their exact beats.
 	beatsPerSecond float64
+	// ratios are the score's TempoRatios, and division the file's ticks in a
+	// beat. Both are zero if the file's own beats cannot be kept.
+	ratios   []score.Point
+	division float64
 }
 
 // A stretch runs at one tempo until the next begins.
@@ -45,13 +51,41 @@ func newTempoMap(f *file, tempos []tempo, last int64) *tempoMap {
 		if i+1 < len(m.stretches) {
 			end = m.stretches[i+1].start
 		}
-		if lasts[s.micros] += end - s.start; lasts[s.micros] > lasts[main] {
+		lasts[s.micros] += end - s.start
+		if lasts[s.micros] > lasts[main] {
 			main = s.micros
 		}
 	}
 	m.tempos = len(lasts)
 	m.setTempo(main)
+	if !f.smpte() {
+		m.setRatios(float64(f.division))
+	}
 	return m
+}
+
+func (m *tempoMap) setRatios(division float64) {
+	var ratios []score.Point
+	last := 1.0
+	for _, s := range m.stretches {
+		ratio := math.Round(1e6/float64(s.micros)/m.beatsPerSecond*1e9) / 1e9
+		if ratio > score.MaxTempoRatio || ratio < 1.0/score.MaxTempoRatio {
+			return
+		}
+		if ratio != last {
+			ratios = append(ratios, score.Point{Beat: m.beat(s.tick), Value: ratio})
+		}
+		last = ratio
+	}
+	m.ratios, m.division = ratios, division
+}
+
+// notated returns a tick's beat as the file's bars count it.
+func (m *tempoMap) notated(tick int64) float64 {
+	if m.division == 0 {
+		return m.beat(tick)
+	}
+	return tidy(float64(tick) / m.division)
 }
 
 func (m *tempoMap) begin(f *file, t tempo) {
@@ -60,7 +94,8 @@ func (m *tempoMap) begin(f *file, t tempo) {
 		s.tickSeconds = f.smpteTickSeconds()
 	}
 	if n := len(m.stretches); n > 0 {
-		if s.start = m.seconds(t.tick); m.stretches[n-1].tick == t.tick {
+		s.start = m.seconds(t.tick)
+		if m.stretches[n-1].tick == t.tick {
 			m.stretches = m.stretches[:n-1]
 		}
 	}

@@ -1,12 +1,17 @@
 package midifile
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 
 	"github.com/backline/backline/internal/text"
+	"github.com/backline/backline/score"
 )
 
 // The kinds of message, as the high half of a status byte.
@@ -21,24 +26,55 @@ const (
 	system          = 0xF0
 )
 
+// The controllers that an import or an export acts on.
 const (
-	sysexEscape = 0xF7
-	meta        = 0xFF
+	bankSelect         = 0
+	dataEntry          = 6
+	dataEntryLow       = 38
+	sustainPedal       = 64
+	otherParameterLow  = 98
+	otherParameterHigh = 99
+	parameterLow       = 100
+	parameterHigh      = 101
+	allSoundOff        = 120 // and the first that is a command, with no value to ramp
+	resetControllers   = 121
+	allNotesOff        = 123 // those above it change the mode, which also ends every note
+)
 
-	metaTrackName = 0x03
-	metaEnd       = 0x2F
-	metaTempo     = 0x51
-	metaMeter     = 0x58
+const (
+	channels = 16
+	maxData  = 0x7F
+
+	timeCode     = 0xF1
+	songPosition = 0xF2
+	songSelect   = 0xF3
+	sysexEscape  = 0xF7
+	meta         = 0xFF
+
+	metaTrackName  = 0x03
+	metaInstrument = 0x04
+	metaChannel    = 0x20
+	metaEnd        = 0x2F
+	metaTempo      = 0x51
+	metaMeter      = 0x58
 
 	longestName = 60
 )
 
 type track struct {
-	name     string
-	messages []message
-	tempos   []tempo
-	meter    float64 // beats in its first bar, or 0
-	end      int64
+	name string
+	// instruments holds a name for each channel, and at 0 for the whole track.
+	instruments [channels + 1]string
+	messages    []message
+	tempos      []tempo
+	signatures  []signature
+	switches    []drumSwitch
+	gs, xg      bool // it has messages for such an instrument
+	end         int64
+}
+
+func (t *track) hasNotes() bool {
+	return slices.ContainsFunc(t.messages, func(m message) bool { return m.kind == noteOn })
 }
 
 // A message is one channel message.
@@ -54,22 +90,58 @@ type tempo struct {
 	micros int // a beat
 }
 
-var errCutShort = errors.New("the track is cut short; copy or export the file again")
+// A flaw is one kind of fault in a track, where it was first met.
+type flaw struct {
+	at    int
+	what  string
+	count int
+}
 
-// A trackReader stops at its first error, since nothing marks where the next event starts.
+func (f flaw) String() string {
+	if f.count > 1 {
+		return fmt.Sprintf("%s (%d times)", f.what, f.count)
+	}
+	return f.what
+}
+
+// A trackReader mends what a player would. It stops where nothing marks the
+// start of the next event, and keeps what came before.
 type trackReader struct {
 	data    []byte
 	at      int
 	running byte // the status that an event may leave out
+	channel byte // that the next names are for, or 0
 	track   track
-	err     error
+	flaws   []flaw
+	stopped bool
 }
 
-// read takes a track without an end marker as whole, unless one is needed.
-func (r *trackReader) read(needsEnd bool) *track {
-	for r.err == nil && (needsEnd || r.at < len(r.data)) {
+func (r *trackReader) note(what string) {
+	i := slices.IndexFunc(r.flaws, func(f flaw) bool { return f.what == what })
+	if i < 0 {
+		r.flaws = append(r.flaws, flaw{r.at, what, 1})
+	} else {
+		r.flaws[i].count++
+	}
+}
+
+func (r *trackReader) stop(why string) {
+	if !r.stopped {
+		r.note(why + ", so it is read only this far; if notes are missing, copy or export the file again")
+	}
+	r.stopped = true
+}
+
+// read takes a track without an end marker as whole, if it is as long as stated.
+func (r *trackReader) read(statedEnd int64) *track {
+	for !r.stopped && (r.at < len(r.data) || int64(r.at) < statedEnd) {
+		before := r.track.end
 		r.track.end += int64(r.number())
-		if ended := r.event(); ended {
+		ended := r.event()
+		if r.stopped {
+			r.track.end = before
+		}
+		if ended {
 			break
 		}
 	}
@@ -77,31 +149,47 @@ func (r *trackReader) read(needsEnd bool) *track {
 }
 
 func (r *trackReader) event() (ended bool) {
-	switch status := r.byte(); {
-	case r.err != nil:
+	status := r.byte()
+	switch {
+	case r.stopped:
 	case status == meta:
 		return r.meta(r.byte(), r.bytes(r.number()))
-	case status == system || status == sysexEscape:
+	case status == system:
+		r.track.systemExclusive(r.bytes(r.number()))
+	case status == sysexEscape:
 		r.bytes(r.number())
 	case status > system:
-		r.err = fmt.Errorf("status %#x cannot stand in a file; it is damaged", status)
+		r.note("a clock or another system message does not belong in a file, and was passed over")
+		r.bytes(systemDataBytes[status])
 	case status >= noteOff:
 		r.running = status
-		r.message(r.dataByte())
+		r.message(r.byte())
 	case r.running == 0:
-		r.err = errors.New("an event has no status byte; the file is damaged")
+		r.stop("an event has no status byte")
 	default:
 		r.message(status)
 	}
 	return false
 }
 
+var systemDataBytes = map[byte]int{timeCode: 1, songPosition: 2, songSelect: 1}
+
 func (r *trackReader) message(first byte) {
 	m := message{tick: r.track.end, kind: r.running & 0xF0, channel: r.running&0x0F + 1, first: first}
 	if m.kind != programChange && m.kind != channelPressure {
-		m.later = r.dataByte()
+		m.later = r.byte()
 	}
-	if m.kind == noteOn && m.later == 0 {
+	numbered := m.kind != pitchBend && m.kind != channelPressure
+	switch {
+	case r.stopped:
+		return
+	case numbered && m.first > maxData:
+		r.note("a message for a key, controller or program over 127 was passed over")
+		return
+	case m.first > maxData || m.later > maxData:
+		r.note("a velocity or value over 127 was taken as 127")
+		m.first, m.later = min(m.first, maxData), min(m.later, maxData)
+	case m.kind == noteOn && m.later == 0:
 		m.kind = noteOff
 	}
 	r.track.messages = append(r.track.messages, m)
@@ -110,27 +198,41 @@ func (r *trackReader) message(first byte) {
 func (r *trackReader) meta(kind byte, body []byte) (ended bool) {
 	t := &r.track
 	switch {
-	case r.err != nil:
+	case r.stopped:
 	case kind == metaTrackName && t.name == "":
-		words := strings.FieldsFunc(strings.ToValidUTF8(string(body), "?"), func(r rune) bool { return unicode.IsControl(r) || unicode.IsSpace(r) })
-		t.name = text.Clip(strings.Join(words, " "), longestName)
-	case kind == metaMeter && t.meter == 0 && len(body) >= 2 && body[1] < 8:
-		t.meter = float64(body[0]) * 4 / float64(int(1)<<body[1])
+		t.name = r.name(body)
+	case kind == metaChannel && len(body) > 0 && body[0] < channels:
+		r.channel = body[0] + 1
+	case kind == metaInstrument:
+		t.instruments[r.channel] = cmp.Or(t.instruments[r.channel], r.name(body))
+	case kind == metaMeter && (len(body) < 2 || body[0] == 0 || body[1] > 7):
+		r.note("a time signature that cannot be was passed over")
+	case kind == metaMeter:
+		t.signatures = append(t.signatures, signature{t.end, score.Meter{Count: int(body[0]), Unit: 1 << body[1]}})
+	case kind == metaTempo && (len(body) < 3 || body[0]|body[1]|body[2] == 0):
+		r.note("a tempo is 0 or incomplete, and was passed over")
 	case kind == metaTempo:
-		if len(body) < 3 || body[0]|body[1]|body[2] == 0 {
-			r.err = errors.New("a tempo is 0 or incomplete; the file is damaged")
-			break
-		}
 		t.tempos = append(t.tempos, tempo{t.end, int(body[0])<<16 | int(body[1])<<8 | int(body[2])})
 	}
 	return kind == metaEnd
 }
 
-func (r *trackReader) bytes(n int) []byte {
-	if r.err == nil && n > len(r.data)-r.at {
-		r.err = errCutShort
+// name reads a name onto one line. The format states no encoding, and programs
+// older than UTF-8 wrote their system's.
+func (r *trackReader) name(body []byte) string {
+	if !utf8.Valid(body) {
+		r.note("a name is not in UTF-8, and was read as Windows-1252 (Latin-1)")
+		body, _ = charmap.Windows1252.NewDecoder().Bytes(body) // every byte decodes
 	}
-	if r.err != nil {
+	words := strings.FieldsFunc(string(body), func(r rune) bool { return unicode.IsControl(r) || unicode.IsSpace(r) })
+	return text.Clip(strings.Join(words, " "), longestName)
+}
+
+func (r *trackReader) bytes(n int) []byte {
+	if n > len(r.data)-r.at {
+		r.stop("the track is cut short")
+	}
+	if r.stopped {
 		return nil
 	}
 	r.at += n
@@ -144,22 +246,15 @@ func (r *trackReader) byte() byte {
 	return 0
 }
 
-func (r *trackReader) dataByte() byte {
-	b := r.byte()
-	if b >= noteOff {
-		r.err = errors.New("a message is missing a data byte; the file is damaged")
-	}
-	return b
-}
-
 // number reads a variable-length quantity.
 func (r *trackReader) number() (n int) {
 	for range 4 {
 		b := r.byte()
-		if n = n<<7 | int(b&0x7F); b < 0x80 {
+		n = n<<7 | int(b&maxData)
+		if b <= maxData {
 			return n
 		}
 	}
-	r.err = errors.New("a length or a time runs past four bytes; the file is damaged")
+	r.stop("a length or a time runs past four bytes")
 	return 0
 }

@@ -1,0 +1,53 @@
+package score
+
+import (
+	"cmp"
+
+	"github.com/backline/backline/internal/cc"
+)
+
+// DefaultBendRange is the semitones of a full pitch bend on most instruments.
+const DefaultBendRange = 2
+
+// An Instrument is what a score needs to know about whatever will play it.
+type Instrument struct {
+	// Controller reads a lane's param. The default is [DefaultController].
+	Controller func(param string) (Controller, error)
+	// BendRange is the semitones of a full bend. The default is 2.
+	BendRange float64
+}
+
+// A Controller is how a lane treats the control that it moves.
+type Controller struct {
+	Number int
+	// Ramps says that values are sent between a lane's points.
+	Ramps bool
+	// EveryPoint says that a point is sent even if its value equals the last.
+	EveryPoint bool
+}
+
+// DefaultController reads a param with the names and rules of the score format,
+// which are the OP-1 field's.
+func DefaultController(param string) (Controller, error) {
+	c, err := cc.Parse(param)
+	return Controller{Number: c.Number, Ramps: c.Ramps(), EveryPoint: c.Trigger}, err
+}
+
+func (in Instrument) withDefaults() Instrument {
+	if in.Controller == nil {
+		in.Controller = DefaultController
+	}
+	in.BendRange = cmp.Or(in.BendRange, DefaultBendRange)
+	return in
+}
+
+// rescale turns bends that were written for a range, unless that is 0, into the
+// same intervals on the instrument, as far as its wheel goes.
+func (in Instrument) rescale(points []Point, written float64) {
+	if written == 0 {
+		return
+	}
+	for i, p := range points {
+		points[i].Value = min(max(p.Value*written/in.BendRange, minBend), maxBend)
+	}
+}
