@@ -78,6 +78,7 @@ func (s *Server) status(ctx context.Context, _ struct{}) (json.RawMessage, error
 	if config, err := s.home.Config(); err != nil {
 		own.Notices = append(slices.Clone(own.Notices), err.Error())
 	} else {
+		own.Notices = slices.Concat(own.Notices, config.Warnings)
 		own.Mode, own.Constraints = config.Mode, config.Constraints
 		_, own.Session, _ = s.home.Sessions() // left out if the folder cannot be read
 	}

@@ -48,6 +48,9 @@ type Config struct {
 	Session string `json:"current_session" default:"default"`
 	// Palette holds descriptions of slots, under names such as "synth 3".
 	Palette map[string]SlotNote `json:"palette,omitempty"`
+
+	// Warnings name the keys of the file that are not known. They are kept in it.
+	Warnings []string `json:"-"`
 }
 
 // A SlotNote describes the sound in a slot.
@@ -72,7 +75,18 @@ func (h *Home) readConfig() (c Config, document []byte, err error) {
 	if err := checkSpelling(document); err != nil {
 		return c, nil, h.needsMending(err)
 	}
+	c.Warnings = unknownConfigKeys(document)
 	return c, document, nil
+}
+
+func unknownConfigKeys(document []byte) (warnings []string) {
+	var unknown lenient.Unknown
+	opBridges := []string{"default_polyphony", "judge"}
+	_ = lenient.Decode(document, new(Config), &lenient.Options{Unknown: &unknown, Ignore: append(opBridges, "format")}) // it has been read once
+	for _, w := range unknown.Warnings() {
+		warnings = append(warnings, "config.json: "+w.String())
+	}
+	return warnings
 }
 
 // decodeConfig reads as much of the file as v has fields for.

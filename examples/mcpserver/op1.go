@@ -21,7 +21,7 @@ func openOP1(a *app) (*device, error) {
 	if a.Sim {
 		sim := op1test.New(&op1test.Options{Speed: a.SimSpeed, Dir: a.home.DevicePath("op1")})
 		port, opts.Probe, opts.Drive = sim, probeSim(sim), sim
-		d.hands = func(ctx context.Context, in handsArgs) (any, error) { return nil, a.op1Hands(ctx, sim, in) }
+		d.hands = func(ctx context.Context, in handsArgs) (any, error) { return a.op1Hands(ctx, sim, in) }
 	} else {
 		unit := usb.New(nil)
 		port, opts.Probe = unit, probeUSB(unit)
@@ -52,22 +52,25 @@ func probeSim(sim *op1test.Sim) func(context.Context) (op1.Info, error) {
 	}
 }
 
-func (a *app) op1Hands(ctx context.Context, sim *op1test.Sim, in handsArgs) error {
+func (a *app) op1Hands(ctx context.Context, sim *op1test.Sim, in handsArgs) (detail any, err error) {
 	if lenient.Key(in.Action) == lenient.Key("play_keys") {
 		if !in.Score.Given() {
-			return errors.New("play_keys needs a score")
+			return nil, errors.New("play_keys needs a score")
 		}
-		song, _, err := in.Score.Load(ctx, a.home)
+		song, warnings, err := in.Score.Load(ctx, a.home)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		return sim.PlayKeys(song)
+		if len(warnings) > 0 {
+			detail = map[string][]string{"warnings": warnings}
+		}
+		return detail, sim.PlayKeys(song)
 	}
 	step, err := op1.FindStep(in.Action)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return sim.Do(ctx, step.OnTrack(in.Track))
+	return nil, sim.Do(ctx, step.OnTrack(in.Track))
 }
 
 // checkOP1 holds the device's lock, so that no server plays during the check.

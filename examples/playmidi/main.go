@@ -20,7 +20,9 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/schollz/progressbar/v3"
 
+	"github.com/backline/backline/drums"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/op1test"
 	"github.com/backline/backline/op1/usb"
 	"github.com/backline/backline/score"
@@ -60,6 +62,10 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 		return err
 	}
 	defer home.Close()
+	song, err = onKit(home, opts.Slot, song, stdout)
+	if err != nil {
+		return err
+	}
 	var port op1.Port = usb.New(nil)
 	if opts.Sim {
 		port = op1test.New(&op1test.Options{Speed: opts.SimSpeed, Dir: home.DevicePath("op1")})
@@ -106,6 +112,22 @@ func load(opts options, out io.Writer) (name string, song *score.Score, err erro
 		fmt.Fprintln(out, "Import:", warning)
 	}
 	return strings.TrimSuffix(filepath.Base(opts.File), filepath.Ext(opts.File)), piece.Score, nil
+}
+
+// onKit moves a file's drums to the keys that the slot's kit has them on.
+func onKit(home *session.Home, slot op1.Slot, song *score.Score, out io.Writer) (*score.Score, error) {
+	if slot.Kind != op1.Drum {
+		return song, nil
+	}
+	kit, err := drums.KitIn(disk.NewStore(home.DevicePath()).KitDir(), slot.Number)
+	if err != nil {
+		return nil, err
+	}
+	song, warnings := kit.Place(song)
+	for _, warning := range warnings {
+		fmt.Fprintln(out, "Import:", warning)
+	}
+	return song, nil
 }
 
 func littlePiece() (*score.Score, error) {

@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"slices"
 
 	"github.com/backline/backline/drums"
 	"github.com/backline/backline/internal/store"
+	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/seed"
@@ -35,19 +36,70 @@ func (g Grid) Compile(ctx context.Context, kit *drums.Kit) (*drums.Grid, *drums.
 	}
 	grid := &drums.Grid{Kit: kit}
 	if err := grid.UnmarshalJSON(data); err != nil {
-		return nil, nil, err
+		return nil, nil, WithWarnings(err, Lines(grid.Warnings))
 	}
 	beat, err := grid.Compile()
 	return grid, beat, err
 }
 
-// Kit returns the stored map of a drum slot, or nil if it has none.
-func Kit(home *session.Home, slot int) (*drums.Kit, error) {
-	kit, err := drums.LoadKit(disk.NewStore(home.DevicePath()).KitDir(), slot)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+// DrumSlot returns a drum slot's number or, for 0, that of the kit believed to
+// be loaded. That is 0 if none is.
+func DrumSlot(home *session.Home, slot int) (int, error) {
+	if slot != 0 {
+		return slot, nil
 	}
-	return kit, err
+	dev, err := home.OP1(nil).Peek()
+	if err != nil {
+		return 0, err
+	}
+	return dev.Beliefs().DrumSlot.Value, nil
+}
+
+// Kit returns the map to play a drum slot by. Slot 0 is the kit that is loaded.
+func Kit(home *session.Home, slot int) (*drums.Kit, error) {
+	slot, err := DrumSlot(home, slot)
+	if err != nil {
+		return nil, err
+	}
+	return drums.KitIn(disk.NewStore(home.DevicePath()).KitDir(), slot)
+}
+
+// KnownKit is [Kit] for a grid or a score that is not yet meant for any kit. It
+// returns nil, for the default keys, when no slot is named or believed loaded.
+func KnownKit(home *session.Home, slot int) (*drums.Kit, error) {
+	slot, err := DrumSlot(home, slot)
+	if err != nil || slot == 0 {
+		return nil, err
+	}
+	return Kit(home, slot)
+}
+
+// OnKit moves a score's General MIDI drums to their keys on a drum slot, as for [Kit].
+func OnKit(home *session.Home, song *score.Score, slot int) (*score.Score, []string, error) {
+	if !namesDrums(song) {
+		return song, nil, nil
+	}
+	kit, err := Kit(home, slot)
+	if err != nil {
+		return nil, nil, err
+	}
+	placed, lacking := kit.Place(song)
+	return placed, append(Lines(kit.Warnings()), lacking...), nil
+}
+
+func namesDrums(song *score.Score) bool {
+	return slices.ContainsFunc(song.Notes, func(n score.Note) bool { return n.GMDrum != 0 })
+}
+
+// WithWarnings lists warnings beside a refusal or a request for hands. An
+// unknown field is often the missing one misspelt, and is best mended before a take.
+func WithWarnings(err error, warnings []string) error {
+	if err == nil || len(warnings) == 0 {
+		return err
+	}
+	return mcp.Refuse(err, struct {
+		Warnings []string `json:"warnings"`
+	}{warnings})
 }
 
 // SlotFor returns what to select for a part of one kind: the slot with that
@@ -79,7 +131,7 @@ func (a Arrangement) Compile(ctx context.Context, home *session.Home) (*arrange.
 		return nil, nil, err
 	}
 	song, damaged := arrange.Arrangement{Kits: map[int]*drums.Kit{}}, map[arrange.Sound]error{}
-	for slot := 1; slot <= op1.SlotsPerKind; slot++ {
+	for slot := range op1.SlotsPerKind + 1 {
 		song.Kits[slot], damaged[arrange.Sound{Kind: string(op1.Drum), Slot: slot}] = Kit(home, slot)
 	}
 	err = song.UnmarshalJSON(data)
@@ -89,10 +141,18 @@ func (a Arrangement) Compile(ctx context.Context, home *session.Home) (*arrange.
 		}
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, WithWarnings(err, Lines(song.Warnings))
 	}
 	piece, err := song.Compile()
-	return piece, song.Kits, err
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, part := range piece.Parts {
+		if damaged[part.Sound] != nil { // a part whose kind was worked out from its clips
+			return nil, nil, damaged[part.Sound]
+		}
+	}
+	return piece, song.Kits, nil
 }
 
 // A Guard says how a part suits the range of its sound.

@@ -78,16 +78,34 @@ func (Score) JSONSchema() string {
 		"anyOf":[{"type":"object","properties":{"tempo":{"type":"number"},"notes":{"type":"array","items":{"type":"object"}}}},{"type":"string"}]}`
 }
 
-// Load returns the score, with what the import of a MIDI file had to say. With
-// an error, the score is nil or as much as could be decoded.
+// Load returns the score, with the warnings of its reading. A MIDI file's drums
+// are on the keys of the kit that is loaded. With an error, the score is nil or
+// as much as could be decoded.
 func (s Score) Load(ctx context.Context, home *session.Home) (*score.Score, []string, error) {
+	song, warnings, err := s.Read(ctx, home)
+	if err != nil || !s.isMIDI() {
+		return song, warnings, err
+	}
+	song, lacking, err := OnKit(home, song, 0)
+	return song, append(warnings, lacking...), err
+}
+
+func (s Score) isMIDI() bool {
 	name, isReference := s.reference()
-	ext := strings.ToLower(filepath.Ext(store.Pasted(name)))
+	return isReference && slices.Contains([]string{".mid", ".midi", ".smf", ".rmi", ".kar"}, strings.ToLower(filepath.Ext(store.Pasted(name))))
+}
+
+// Read is Load with a MIDI file's drums on their default keys.
+func (s Score) Read(ctx context.Context, home *session.Home) (*score.Score, []string, error) {
+	name, isReference := s.reference()
 	switch {
-	case isReference && ext == "" && store.IsPlainName(name):
+	case isReference && filepath.Ext(name) == "" && store.IsPlainName(name):
 		song, err := storedScore(home, name)
-		return song, nil, err
-	case isReference && slices.Contains([]string{".mid", ".midi", ".smf", ".rmi", ".kar"}, ext):
+		if err != nil {
+			return nil, nil, err
+		}
+		return song, Lines(song.Warnings), nil
+	case s.isMIDI():
 		piece, err := MIDIFile(ctx, name, nil)
 		if err != nil {
 			return nil, nil, err
@@ -99,21 +117,39 @@ func (s Score) Load(ctx context.Context, home *session.Home) (*score.Score, []st
 		return nil, nil, err
 	}
 	song := new(score.Score)
-	return song, nil, song.UnmarshalJSON(data)
+	err = song.UnmarshalJSON(data)
+	warnings := Lines(song.Warnings)
+	return song, warnings, WithWarnings(err, warnings)
 }
 
-// LoadToPlay is Load for a score that is to be played with opts. A malformed
-// one never reaches the OP-1's own check, so the pitches that the unit or the
-// constraints would refuse are listed here with its other faults.
+// LoadToPlay is Load for a score that is to be played with opts. Its General MIDI
+// drums are on the keys of the kit that will play them.
 func (s Score) LoadToPlay(ctx context.Context, home *session.Home, opts op1.PlayOptions) (*score.Score, []string, error) {
-	song, warnings, err := s.Load(ctx, home)
-	problems, malformed := errors.AsType[lenient.Problems](err)
-	if !malformed || song == nil || opts.Fit {
+	song, warnings, err := s.Read(ctx, home)
+	if err != nil {
+		return nil, warnings, allProblems(home, song, opts, err)
+	}
+	if opts.Slot.Kind == op1.Synth || !namesDrums(song) {
+		return song, warnings, nil
+	}
+	slot, err := DrumSlot(home, opts.Slot.Number)
+	if err != nil || slot == 0 && !s.isMIDI() { // nothing better is known than the keys it has
 		return song, warnings, err
 	}
-	dev, peekErr := home.OP1(nil).Peek()
-	if peekErr != nil {
-		return nil, nil, peekErr
+	song, lacking, err := OnKit(home, song, slot)
+	return song, append(warnings, lacking...), err
+}
+
+// allProblems adds to a malformed score's error the pitches that the unit or the
+// constraints would refuse, since it never reaches the OP-1's own check.
+func allProblems(home *session.Home, song *score.Score, opts op1.PlayOptions, err error) error {
+	problems, malformed := errors.AsType[lenient.Problems](err)
+	if !malformed || song == nil || opts.Fit {
+		return err
+	}
+	dev, err := home.OP1(nil).Peek()
+	if err != nil {
+		return err
 	}
 	var pitches score.Timeline
 	for i, n := range song.Notes {
@@ -121,7 +157,7 @@ func (s Score) LoadToPlay(ctx context.Context, home *session.Home, opts op1.Play
 		pitches.Events = append(pitches.Events, on, score.Event{Kind: score.NoteOff, Number: on.Number})
 	}
 	problems.Merge(lenient.Of(dev.Check(op1.Program{Slot: opts.Slot, Timeline: &pitches})))
-	return nil, nil, problems
+	return WithWarnings(problems, Lines(song.Warnings))
 }
 
 // MIDIFile imports the MIDI file that a caller named.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/backline/backline/drums"
+	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/sound"
@@ -41,6 +42,7 @@ type (
 		Roles       map[string]int     `json:"roles"`
 		Keys        map[string]keyView `json:"keys"`
 		ForPatterns map[string]int     `json:"kit_map_for_patterns"`
+		Warnings    []string           `json:"warnings,omitempty"`
 	}
 )
 
@@ -50,6 +52,7 @@ func viewKey(pitch score.Pitch, k drums.Key) keyView {
 
 func viewKit(kit *drums.Kit) kitView {
 	v := kitView{Name: kit.Name, Roles: map[string]int{}, Keys: map[string]keyView{}, ForPatterns: map[string]int{}}
+	v.Warnings = arg.Lines(kit.Warnings())
 	counts := map[string]int{}
 	for pitch, key := range kit.Keys {
 		v.Keys[strconv.Itoa(int(pitch))] = viewKey(pitch, key)

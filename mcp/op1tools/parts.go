@@ -71,7 +71,7 @@ func (t *tools) playDrums(ctx context.Context, in playDrumsArgs) (none mcp.Work[
 	if err != nil {
 		return none, err
 	}
-	kit, err := arg.Kit(t.home, cmp.Or(in.KitSlot, dev.Beliefs().DrumSlot.Value))
+	kit, err := arg.Kit(t.home, in.KitSlot)
 	if err != nil {
 		return none, err
 	}
@@ -80,7 +80,7 @@ func (t *tools) playDrums(ctx context.Context, in playDrumsArgs) (none mcp.Work[
 		return none, err
 	}
 	out := playDrumsResult{Hits: len(beat.Score.Notes), Grid: beat.String()}
-	if kit != nil && len(grid.KitMap) == 0 {
+	if kit.Slot != 0 && len(grid.KitMap) == 0 {
 		out.KitMap = cmp.Or(kit.Name, "unnamed")
 	}
 	draft := session.Draft{Name: cmp.Or(in.Name, "drums")}
@@ -130,7 +130,7 @@ func (t *tools) playPart(ctx context.Context, in playPartArgs) (none mcp.Work[pl
 		in.Track = cmp.Or(in.Track, part.Track)
 	}
 	draft := session.Draft{Name: cmp.Or(in.Name, "arr-"+part.Name), Origin: session.Origin{Part: part.Name}}
-	warnings := slices.Concat(arg.Lines(part.Warnings), ready.Guard.Warnings())
+	warnings := slices.Concat(arg.Lines(piece.Warnings), arg.Lines(part.Warnings), ready.Guard.Warnings())
 	work, err := t.partWork(ctx, "op1_play_arrangement_part", tape.Part{Score: ready.Score, Slot: ready.Slot}, in.partArgs, draft, warnings)
 	return extended(work, func(played playResult) playPartResult {
 		return playPartResult{played, part.Name, ready.Guard, played.onTape()}

@@ -1,13 +1,16 @@
 package op1tools_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backline/backline/drums"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
+	"github.com/backline/backline/score"
 )
 
 const fourHits = `{"pattern": {"tempo": 160, "patterns": {"A": {"kick": [1, 9], "snare": [5, 13]}}} %s}`
@@ -54,4 +57,33 @@ func TestAPartIsMovedIntoRangeAndRecordedOnItsOwnTrack(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "bass", stored.Part)
 	assert.EqualValues(t, 35, stored.Score.Notes[0].Pitch)
+}
+
+func TestEveryToolThatPlaysMusicNamesAnUnknownField(t *testing.T) {
+	c, _, _, arm := tapeRig(t)
+	const song = `{"score": {"bpm": 140, "tail_seconds": 0.2, "notes": [{"start": 0, "duration": 0.5, "pitch": 60}]} %s}`
+	assert.Contains(t, c.Call("op1_play", song, "").Text, "bpm: is not known")
+	assert.Contains(t, c.Call("op1_play", song, `, "record": false`).Text, "bpm: is not known")
+	assert.Contains(t, c.Call("op1_play_drums", strings.Replace(fourHits, "tempo", "bpm", 1), "").Text, "bpm: is not known")
+	assert.Contains(t, c.Call("op1_play_arrangement_part", strings.Replace(lowPart, `"bars"`, `"length"`, 1), `, "record": false`).Text, "nodes.a.length: is not known")
+
+	asked := c.Call("op1_record_to_tape", song, `, "track": 2`)
+	require.NotEmpty(t, asked.Get("needs_hands"))
+	assert.Contains(t, asked.Text, "bpm: is not known", "before the take is on the tape")
+	arm(2)
+	assert.Contains(t, c.Call("op1_record_to_tape", song, `, "track": 2`).Text, "bpm: is not known")
+}
+
+func TestImportedDrumsFollowTheMapOfTheKitThatPlaysThem(t *testing.T) {
+	c, _, home, _ := tapeRig(t)
+	_, err := (&drums.Kit{Slot: 2, Roles: map[string]score.Pitch{"SH": 71}}).Save(home.DevicePath("kits"))
+	require.NoError(t, err)
+	const maracas = 70
+	id, err := home.SaveScore("shaker", &score.Score{Drums: true, Notes: []score.Note{{Duration: 0.25, Pitch: 68, GMDrum: maracas}}})
+	require.NoError(t, err)
+	for slot, want := range map[string]score.Pitch{"drum 2": 71, "drum 1": 64} {
+		stored, err := home.Take(c.Call("op1_play", `{"score": %q, "slot": %q}`, id, slot).Get("take_id").(string))
+		require.NoError(t, err)
+		assert.Equal(t, want, stored.Score.Notes[0].Pitch, slot)
+	}
 }

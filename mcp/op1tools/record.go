@@ -94,7 +94,11 @@ func (t *tools) tapeWork(ctx context.Context, tool string, part tape.Part, where
 			taken.Warnings = append(taken.Warnings, warnings...)
 			return taken.Recording, err
 		})
-		if out.tapeOutcome = outcome; err != nil {
+		out.tapeOutcome = outcome
+		if out.TakeID == "" { // a take has them among its own
+			err = arg.WithWarnings(err, warnings)
+		}
+		if err != nil {
 			return out, mcp.Refuse(err, outcome)
 		}
 		// The notes were heard live, which says nothing of the tape.

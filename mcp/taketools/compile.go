@@ -24,7 +24,7 @@ const mostNotesUnasked = 300
 type (
 	compileDrumsArgs struct {
 		Pattern  arg.Grid `json:"pattern" required:"true"`
-		KitSlot  int      `json:"kit_slot" range:"1,8" doc:"use this drum slot's kit map"`
+		KitSlot  int      `json:"kit_slot" range:"1,8" doc:"use this drum slot's kit map; default: the kit that is loaded"`
 		AllNotes bool     `json:"all_notes" doc:"return the score even if it has over 300 hits"`
 	}
 	compileDrumsResult struct {
@@ -39,7 +39,7 @@ type (
 )
 
 func (t tools) compileDrums(ctx context.Context, in compileDrumsArgs) (compileDrumsResult, error) {
-	kit, err := arg.Kit(t.home, in.KitSlot)
+	kit, err := arg.KnownKit(t.home, in.KitSlot)
 	if err != nil {
 		return compileDrumsResult{}, err
 	}
@@ -64,7 +64,8 @@ func (t tools) compileDrums(ctx context.Context, in compileDrumsArgs) (compileDr
 // rehearse says what would stop a score from playing on a slot, and what may surprise.
 func rehearse(dev *op1.Device, song *score.Score, slot op1.Slot, own []score.Problem) (problems, warnings []string, err error) {
 	p, err := dev.Rehearse(song, &op1.PlayOptions{Slot: slot})
-	if warnings = arg.Lines(own); p != nil {
+	warnings = arg.Lines(own)
+	if p != nil {
 		warnings = append(warnings, p.Warnings...)
 	}
 	if problems, ok := arg.Problems(err); ok {
@@ -84,6 +85,7 @@ type (
 		Seconds   float64             `json:"seconds"`
 		Timeline  string              `json:"timeline"`
 		Parts     map[string]partView `json:"parts"`
+		Warnings  []string            `json:"warnings,omitempty"`
 		Score     *score.Score        `json:"score,omitempty"`
 	}
 	partView struct {
@@ -104,6 +106,7 @@ func (t tools) compileArrangement(ctx context.Context, in compileArrangementArgs
 		return compileArrangementResult{}, err
 	}
 	out := compileArrangementResult{TotalBars: piece.Bars, Seconds: arg.Seconds(piece.Length), Timeline: piece.String(), Parts: map[string]partView{}}
+	out.Warnings = arg.Lines(piece.Warnings)
 	for _, span := range piece.Timeline {
 		out.Order = append(out.Order, span.Section)
 	}

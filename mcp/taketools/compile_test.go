@@ -2,6 +2,8 @@ package taketools_test
 
 import (
 	"fmt"
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -65,4 +67,48 @@ func TestAnArrangementExportsWithATrackForEachPart(t *testing.T) {
 		{Track: 3, Channel: 10, Name: "beat", Drums: true, Notes: 4, Low: 36, High: 36},
 	}, piece.Parts)
 	assert.Contains(t, c.Fail("export_midi", `{}`).Text, "either score or arrangement")
+}
+
+func TestEveryToolThatReadsMusicNamesAnUnknownField(t *testing.T) {
+	home := tooltest.Home(t)
+	c := tooltest.New(t, home, taketools.Toolsets(home), nil)
+	const song = `{"score": {"bpm": 140, "notes": [{"start": 0, "duration": 1, "pitch": 60}]}}`
+	piece := `{"arrangement": ` + strings.Replace(fmt.Sprintf(twoParts, "40"), `"tempo"`, `"bpm"`, 1) + `}`
+	for _, call := range [][2]string{
+		{"validate_score", song}, {"export_midi", song}, {"compile_arrangement", piece}, {"export_midi", piece},
+		{"compile_drum_pattern", `{"pattern": {"bpm": 140, "patterns": {"A": {"kick": [1]}}}}`},
+	} {
+		r := c.Call(call[0], call[1])
+		assert.Equal(t, `bpm: is not known and has no effect; did you mean "tempo"?`, r.Get("warnings.0"), call[0])
+		assert.Empty(t, r.Get("problems"), call[0])
+	}
+	const misspelt = `{"score": {"notes": [{"start": 0, "length": 1, "pitch": 60}]}}`
+	assert.Contains(t, c.Call("validate_score", misspelt).Get("warnings.0"), `did you mean "duration"?`)
+	assert.Contains(t, c.Fail("export_midi", misspelt).Get("warnings.0"), `did you mean "duration"?`)
+}
+
+func TestImportMIDIFollowsTheKitAndWarnsWithoutProblems(t *testing.T) {
+	home := tooltest.Home(t)
+	c := tooltest.New(t, home, taketools.Toolsets(home), nil)
+	_, err := (&drums.Kit{Slot: 2, Roles: map[string]score.Pitch{"SH": 75, "CY": 68}}).Save(home.DevicePath("kits"))
+	require.NoError(t, err)
+	path := c.Call("export_midi", `{"score": {"drums": true, "meter": "7/8", "notes": [{"start": 4, "duration": 1, "pitch": 68}]}}`).Get("path")
+
+	// With no map the slot is taken for a factory kit, whose key 68 is a cymbal.
+	for slot, want := range map[int]score.Pitch{2: 75, 3: 64} {
+		r := c.Call("import_midi", `{"path": %q, "kit_slot": %d}`, path, slot)
+		song, err := home.Score(r.Get("score_id").(string))
+		require.NoError(t, err)
+		assert.Equal(t, want, song.Notes[0].Pitch)
+		assert.Equal(t, []any{"7/8", 2.0}, []any{r.Get("meter"), r.Get("bars")})
+		assert.NotEmpty(t, r.Get("warnings"))
+		assert.Empty(t, r.Get("problems"))
+	}
+}
+
+func TestStatusNamesAnUnknownKeyOfTheConfiguration(t *testing.T) {
+	home := tooltest.Home(t)
+	require.NoError(t, os.WriteFile(home.Path("config.json"), []byte(`{"midi_chanel": 3, "judge": "auto"}`), 0o600))
+	c := tooltest.New(t, home, taketools.Toolsets(home), nil)
+	assert.Equal(t, []any{`config.json: midi_chanel: is not known and has no effect; did you mean "midi_channel"?`}, c.Call("get_status", "").Get("notices"))
 }

@@ -41,10 +41,10 @@ func (t tools) validateScore(ctx context.Context, in validateArgs) (validateResu
 	if err != nil {
 		return validateResult{}, err
 	}
-	var out validateResult
 	var p *op1.Performance
 	opts := op1.PlayOptions{Fit: in.Fit}
 	song, warnings, err := in.Score.LoadToPlay(ctx, t.home, opts)
+	out := validateResult{Warnings: warnings}
 	if err == nil {
 		p, err = dev.Rehearse(song, &opts)
 	}
@@ -63,28 +63,42 @@ func (t tools) validateScore(ctx context.Context, in validateArgs) (validateResu
 
 type (
 	importMIDIArgs struct {
-		Path     string `json:"path" required:"true"`
-		Tracks   []int  `json:"tracks" range:"1," doc:"only these tracks"`
-		Channels []int  `json:"channels" range:"1,16" doc:"only these channels (10 is drums)"`
+		Path      string  `json:"path" required:"true"`
+		Tracks    []int   `json:"tracks" range:"1," doc:"only these tracks"`
+		Channels  []int   `json:"channels" range:"1,16" doc:"only these channels"`
+		KitSlot   int     `json:"kit_slot" range:"1,8" doc:"put drums on this slot's keys; default: the kit that is loaded"`
+		BendRange float64 `json:"bend_range" default:"2" range:"1,48" doc:"of the sound that will play it, in semitones"`
 	}
 	importMIDIResult struct {
-		ScoreID  string          `json:"score_id"`
-		Notes    int             `json:"notes"`
-		Seconds  float64         `json:"seconds"`
-		Tempo    float64         `json:"tempo"`
-		Drums    bool            `json:"drums,omitempty"`
-		Parts    []midifile.Part `json:"parts"`
-		Problems []string        `json:"problems"`
+		ScoreID     string          `json:"score_id"`
+		Notes       int             `json:"notes"`
+		Seconds     float64         `json:"seconds"`
+		Tempo       float64         `json:"tempo"`
+		Meter       string          `json:"meter"`
+		PickupBeats float64         `json:"pickup_beats,omitempty"`
+		Bars        int             `json:"bars"`
+		Drums       bool            `json:"drums,omitempty"`
+		Parts       []midifile.Part `json:"parts"`
+		Warnings    []string        `json:"warnings"`
+		Problems    []string        `json:"problems"` // empty, unless the file is refused
 	}
 )
 
 func (t tools) importMIDI(ctx context.Context, in importMIDIArgs) (importMIDIResult, error) {
-	piece, err := arg.MIDIFile(ctx, in.Path, &midifile.Options{Tracks: in.Tracks, Channels: in.Channels})
+	piece, err := arg.MIDIFile(ctx, in.Path, &midifile.Options{Tracks: in.Tracks, Channels: in.Channels, BendRange: in.BendRange})
 	if err != nil {
 		return importMIDIResult{}, err
 	}
-	id, err := t.home.SaveScore(baseName(in.Path), piece.Score)
-	return importMIDIResult{id, piece.Notes, arg.Seconds(piece.End), piece.Score.Tempo, piece.Score.Drums, piece.Parts, piece.Warnings}, err
+	song, lacking, err := arg.OnKit(t.home, piece.Score, in.KitSlot)
+	if err != nil {
+		return importMIDIResult{}, err
+	}
+	id, err := t.home.SaveScore(baseName(in.Path), song)
+	return importMIDIResult{
+		ScoreID: id, Notes: piece.Notes, Seconds: arg.Seconds(piece.End), Tempo: song.Tempo,
+		Meter: song.FirstMeter().String(), PickupBeats: song.PickupBeats, Bars: song.Ruler().Bars(song.Beats()),
+		Drums: song.Drums, Parts: piece.Parts, Warnings: append(piece.Warnings, lacking...),
+	}, err
 }
 
 func baseName(path string) string {

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"fmt"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/backline/backline/drums"
+	"github.com/backline/backline/internal/kitmap"
+)
+
+func TestTheGuidesGridsAndAuthoredKitsAgreeOnTheLayout(t *testing.T) {
+	c, _ := simulated(t, flags{})
+	texts := guideTexts(t, c)
+	findTable := regexp.MustCompile(`\| Drum \| Keys.*\n(\|.*\n)+`).FindString
+	table := findTable(texts["drums"])
+	assert.Equal(t, table, findTable(texts["sampler"]))
+	for drum, authored := range kitmap.Factory {
+		key, err := drums.FactoryKit().KeyFor(string(drum))
+		require.NoError(t, err)
+		assert.Equal(t, authored[0], key, drum)
+		assert.Regexp(t, fmt.Sprintf(`\| %ss? \| %d`, drum, key), table)
+	}
+}
