@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/backline/backline/internal/arg"
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/disk"
@@ -23,7 +24,7 @@ func (t *tools) authorTools() []mcp.Tool {
 		mcp.Reads("op1_list_engines", "The synth engines, effects and LFOs, with their knobs.", listEngines),
 		mcp.Acts("op1_author_synth_preset", "Stage a synth preset with any engine, effect and LFO, which MIDI cannot choose. op1_install_presets puts it on the unit.", t.authorSynth).Idempotent(),
 		mcp.Acts("op1_author_sampler_preset", "Stage a preset that plays up to 6 s of audio across the keys: resampled, normalised, tuned, and looped with no click.", t.authorSampler).Idempotent(),
-		mcp.Acts("op1_author_drum_kit", "Stage a drum kit of up to 24 sounds and 20 s: from samples, placed by kind in the factory layout, or by slicing a loop.", t.authorKit).Idempotent(),
+		mcp.Acts("op1_author_drum_kit", "Stage a drum kit of up to 24 sounds and 20 s: from samples, placed by kind, in order or on chosen keys, or by slicing a loop.", t.authorKit).Idempotent(),
 		mcp.Acts("op1_sample_from_take", "Cut a stretch of a take into a new WAV file, faded at both ends, for a sampler or a kit.", t.sampleFromTake),
 	}
 }
@@ -106,7 +107,7 @@ func (t *tools) authorSynth(ctx context.Context, in synthArgs) (authorResult, er
 
 // audioPath returns the file behind a path, or behind the id of a take or a sample.
 func (t *tools) audioPath(ctx context.Context, name string) (string, error) {
-	path, notAnID := t.home.AudioPath(strings.TrimSuffix(name, ".wav"))
+	path, notAnID := t.home.AudioPath(strings.TrimSuffix(store.Pasted(name), ".wav"))
 	if notAnID == nil {
 		return path, nil
 	}
@@ -119,7 +120,7 @@ func (t *tools) audioPath(ctx context.Context, name string) (string, error) {
 
 func (t *tools) openAudio(ctx context.Context, name string) (a *take.Audio, path string, err error) {
 	if path, err = t.audioPath(ctx, name); err == nil {
-		a, err = take.Open(path)
+		a, err = take.OpenContext(ctx, path)
 	}
 	return a, path, err
 }
@@ -127,12 +128,12 @@ func (t *tools) openAudio(ctx context.Context, name string) (a *take.Audio, path
 type samplerArgs struct {
 	designArgs
 	Path      string       `json:"wav_path" required:"true" doc:"an audio file, or the id of a take"`
-	Root      *score.Pitch `json:"root_note" doc:"plays it at its own speed; by default the measured pitch"`
+	Root      *score.Pitch `json:"root_note" doc:"plays it at its own speed; by default the file's own root, or the measured pitch"`
 	Start     *float64     `json:"start_s" range:"0," doc:"by default, where the sound begins"`
 	LoopIn    *float64     `json:"loop_in_s" range:"0,"`
 	LoopOut   *float64     `json:"loop_out_s" range:"0,"`
 	End       float64      `json:"end_s" range:"0.001,"`
-	Loop      bool         `json:"loop" default:"true"`
+	Loop      *bool        `json:"loop" doc:"by default it loops, as the file says if it does, unless it is a hit that dies away"`
 	LoopFade  float64      `json:"loop_fade" range:"0,1"`
 	Direction string       `json:"direction" default:"forward" enum:"forward,reverse"`
 	Gain      float64      `json:"gain" range:"0.01,4" doc:"1 is unity"`
@@ -158,73 +159,12 @@ func (t *tools) authorSampler(ctx context.Context, in samplerArgs) (authorResult
 		defer audio.Close()
 		return preset.NewSampler(ctx, in.Name, audio, &preset.SamplerOptions{
 			Common: c, Root: in.Root, FineTune: in.FineTune, Start: optionalDuration(in.Start), End: arg.Duration(in.End), Truncate: in.Truncate,
-			LoopIn: optionalDuration(in.LoopIn), LoopOut: optionalDuration(in.LoopOut), LoopFade: in.LoopFade, OneShot: !in.Loop,
+			LoopIn: optionalDuration(in.LoopIn), LoopOut: optionalDuration(in.LoopOut), LoopFade: in.LoopFade,
+			OneShot: in.Loop != nil && !*in.Loop, Loop: in.Loop != nil && *in.Loop,
 			Reverse: in.Direction == "reverse", Gain: in.Gain, KeepLevel: !in.Normalize, Envelope: in.ADSR, Voicing: in.Voicing,
 		})
 	})
 	return out, err
-}
-
-type (
-	kitArgs struct {
-		designArgs
-		Samples   []string `json:"samples" doc:"audio files or a folder; words such as kick or open hat in their names place them"`
-		Loop      string   `json:"loop" doc:"an audio file or a take's id, to slice at its onsets"`
-		Slices    int      `json:"slices" range:"1,24" doc:"cut the loop into this many equal parts"`
-		Truncate  bool     `json:"truncate"`
-		LevelEach bool     `json:"level_each" doc:"normalise each sound, not the whole kit"`
-		Mono      bool     `json:"mono" doc:"12 s, for the original OP-1"`
-	}
-	kitResult struct {
-		authorResult
-		kitView
-	}
-)
-
-func (t *tools) authorKit(ctx context.Context, in kitArgs) (kitResult, error) {
-	if (len(in.Samples) == 0) == (in.Loop == "") {
-		return kitResult{}, errors.New("give either samples or a loop")
-	}
-	out, draft, err := t.author(ctx, op1.Drum, in.designArgs, func(c preset.Common) (*preset.Draft, error) {
-		opts := &preset.KitOptions{Common: c, Truncate: in.Truncate, Mono: in.Mono, LevelEach: in.LevelEach, Slices: in.Slices}
-		if in.Loop == "" {
-			samples, err := t.findSamples(ctx, in.Samples)
-			if err != nil {
-				return nil, err
-			}
-			return preset.NewKit(ctx, in.Name, samples, opts)
-		}
-		loop, _, err := t.openAudio(ctx, in.Loop)
-		if err != nil {
-			return nil, err
-		}
-		defer loop.Close()
-		return preset.SliceKit(ctx, in.Name, loop, opts)
-	})
-	if err != nil {
-		return kitResult{}, err
-	}
-	return kitResult{out, viewKit(draft.Kit)}, nil
-}
-
-func (t *tools) findSamples(ctx context.Context, names []string) ([]preset.Sample, error) {
-	if len(names) > preset.KitKeys {
-		return make([]preset.Sample, len(names)), nil // refused for their number, so none is looked at
-	}
-	paths, failures := make([]string, len(names)), make([]error, len(names))
-	for i, name := range names {
-		paths[i], failures[i] = t.audioPath(ctx, name)
-	}
-	if err := errors.Join(failures...); err != nil {
-		return nil, err
-	}
-	samples, err := preset.FindSamples(paths...)
-	for _, s := range samples[:min(len(samples), preset.KitKeys)] {
-		if _, err := mcp.ReadPath(ctx, s.Path); err != nil { // a folder may hold links to anywhere
-			return nil, err
-		}
-	}
-	return samples, err
 }
 
 type (

@@ -74,7 +74,7 @@ func (p *Preset) checkAudio(problems *Problems) {
 		problems.add("audio", "has %d channels of %d bits at %d Hz; a unit takes uncompressed 16-bit mono or stereo", f.channels, f.bits, f.rate)
 	case f.frames == 0:
 		problems.add("audio", "is empty")
-	case size != want:
+	case size < want: // real kits have a few bytes more
 		problems.add("audio", "has %d bytes where its header promises %d; the file is cut short or damaged", size, want)
 	}
 }

@@ -1,9 +1,11 @@
 package preset
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/backline/backline/take"
 )
@@ -39,10 +41,7 @@ func readClip(a *take.Audio) (clip, error) {
 }
 
 // load reads audio at the unit's rate, in mono or stereo.
-func (b *builder) load(a *take.Audio, what string, mono bool) (clip, error) {
-	for _, w := range a.Warnings() {
-		b.note("%s: %s", what, w)
-	}
+func (b *builder) load(ctx context.Context, a *take.Audio, what string, mono bool) (clip, error) {
 	var err error
 	if a.Channels() > 2 {
 		b.note("%s has %d channels; the first two are used", what, a.Channels())
@@ -51,7 +50,12 @@ func (b *builder) load(a *take.Audio, what string, mono bool) (clip, error) {
 		}
 	}
 	if mono {
-		a = a.Mono()
+		if a, err = a.Downmix(ctx); err != nil {
+			return nil, err
+		}
+	}
+	for _, w := range a.Warnings() {
+		b.note("%s: %s", what, w)
 	}
 	if a, err = a.Resample(rate); err != nil {
 		return nil, err
@@ -61,6 +65,21 @@ func (b *builder) load(a *take.Audio, what string, mono bool) (clip, error) {
 		return nil, fmt.Errorf("preset: %s is silent; choose audio with a sound in it", what)
 	}
 	return c, err
+}
+
+// sounding returns the stretch of some audio that is more than silence, so that
+// silence does not count against a limit. Audio too long to search is taken whole.
+func sounding(a *take.Audio) (take.Span, error) {
+	if a.Duration() > cutLimit(a) || a.Frames() == 0 {
+		return take.Span{End: a.Duration()}, nil
+	}
+	c, err := readClip(a)
+	if err != nil {
+		return take.Span{}, err
+	}
+	at := func(frame int) time.Duration { return time.Duration(frame) * time.Second / time.Duration(a.Rate()) }
+	const lead = 2 * time.Millisecond // for the fade in
+	return take.Span{Start: max(0, at(c.onset())-lead), End: at(c.end())}, nil
 }
 
 func (c clip) frames() int { return len(c[0]) }
@@ -97,6 +116,15 @@ func (c clip) peak() (peak float64) {
 func (c clip) onset() (frame int) {
 	for floor := c.peak() * headLevel.Amplitude(); c.level(frame) < floor; {
 		frame++
+	}
+	return frame
+}
+
+// end returns the frame after the last that is more than silence.
+func (c clip) end() int {
+	frame := c.frames()
+	for floor := c.peak() * tailLevel.Amplitude(); c.level(frame-1) < floor; {
+		frame--
 	}
 	return frame
 }

@@ -11,6 +11,10 @@ import (
 // more channels or a higher rate it takes less, in proportion.
 const MaxCut = 2 * time.Minute
 
+func cutLimit(a *take.Audio) time.Duration {
+	return time.Duration(float64(MaxCut) * min(1, 2*96000/float64(a.Channels()*a.Rate()))).Round(time.Second)
+}
+
 // CutOptions adjust [Cut].
 type CutOptions struct {
 	// Fade is the length of the fade at each end.
@@ -26,7 +30,7 @@ func Cut(a *take.Audio, span take.Span, opts *CutOptions) (*take.Audio, error) {
 	if span.End == 0 || span.End > a.Duration() {
 		span.End = a.Duration()
 	}
-	limit := time.Duration(float64(MaxCut) * min(1, 2*96000/float64(a.Channels()*a.Rate()))).Round(time.Second)
+	limit := cutLimit(a)
 	switch {
 	case span.Start < 0 || span.Start >= span.End || a.Slice(span.Start, span.End).Frames() == 0:
 		return nil, fmt.Errorf("preset: there is no audio from %.3f s to %.3f s; it runs from 0 to %.3f s", span.Start.Seconds(), span.End.Seconds(), a.Duration().Seconds())

@@ -15,6 +15,9 @@ type Draft struct {
 	*Preset
 	// Notes says what was changed, guessed or left out on the way.
 	Notes []string
+	// Skipped holds an error for each sample that a kit was made without,
+	// because it is unreadable or silent.
+	Skipped []error
 	// Kit says what is on each key of a kit, and is nil for a synth preset.
 	Kit *drums.Kit
 }
@@ -67,6 +70,15 @@ func newBuilder(engine, name string, c Common) *builder {
 
 func (b *builder) note(format string, args ...any) {
 	b.notes = append(b.notes, fmt.Sprintf(format, args...))
+}
+
+// within reports whether a value is inside its limits, and lists it as a problem if not.
+func (b *builder) within(path string, value, lo, hi float64) bool {
+	ok := value >= lo && value <= hi
+	if !ok {
+		b.problems.add(path, "is %v; use %v to %v", value, lo, hi)
+	}
+	return ok
 }
 
 func (b *builder) setName(name string) {

@@ -44,6 +44,20 @@ func ExampleNewSampler() {
 	// Output: root A3, 223 Hz, at 44100 Hz
 }
 
+func ExampleSample() {
+	samples := []preset.Sample{
+		{Path: "Samples/kick.wav"},
+		{Path: "Samples/crash.mp3", Key: 76, KeyOptions: preset.KeyOptions{Gain: -6, Pan: 0.5, Reverse: true}},
+	}
+	draft, err := preset.NewKit(context.Background(), "mine", samples, &preset.KitOptions{InOrder: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, why := range draft.Skipped {
+		fmt.Println(why)
+	}
+}
+
 func ExampleNewKit() {
 	samples, err := preset.FindSamples("Samples/808")
 	if err != nil {

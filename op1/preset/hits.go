@@ -22,8 +22,8 @@ const (
 // cymbal is often doubtful on its own, and one that is missed moves every later
 // slice to the wrong key; but a loop has a pulse, and a doubt that falls on it is
 // much more often a hit than not.
-func (c clip) hits() []float64 {
-	found := c.onsets()
+func hits(mono []float32) []float64 {
+	found := onsets(mono)
 	var sure []float64
 	for _, o := range found {
 		if o.Sure() {
@@ -40,17 +40,13 @@ func (c clip) hits() []float64 {
 	return times
 }
 
-func (c clip) onsets() []onset.Onset {
+func onsets(mono []float32) []onset.Onset {
 	detector := onset.NewDetector(rate)
 	size := detector.Window()
-	mono := make([]float32, c.frames()+size) // each window is centred on its frame
-	for _, x := range c {
-		for i, v := range x {
-			mono[size/2+i] += v / float32(len(c))
-		}
-	}
-	for at := 0; at < c.frames(); at += detector.Hop() {
-		detector.Add(mono[at : at+size])
+	padded := make([]float32, len(mono)+size) // each window is centred on its frame
+	copy(padded[size/2:], mono)
+	for at := 0; at < len(mono); at += detector.Hop() {
+		detector.Add(padded[at : at+size])
 	}
 	return detector.Finish()
 }

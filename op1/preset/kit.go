@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"sort"
 
 	"github.com/backline/backline/drums"
@@ -38,6 +37,9 @@ type KitOptions struct {
 	// LevelEach brings every sound's peak to -1 dBFS. By default only the
 	// loudest is, and the others keep their balance with it.
 	LevelEach bool
+	// InOrder, for [NewKit], puts the samples on the keys in the order given,
+	// from the lowest up, and not by their kind.
+	InOrder bool
 	// Slices, for [SliceKit], cuts that many equal parts and not at the onsets.
 	Slices int
 }
@@ -56,63 +58,78 @@ type pad struct {
 	hit   *take.Hit
 	about drums.Key
 	key   score.Pitch // 0 until it has one
+	KeyOptions
 }
 
-// NewKit authors a kit from up to [KitKeys] samples. Each goes where the factory
-// kits have its kind of drum, which is read from its name or else heard. The
-// hats choke one another, and silence before and after each sound is dropped.
+// NewKit authors a kit from up to [KitKeys] samples. One with no key of its own
+// goes where the factory kits have its kind of drum, which is read from its name
+// or else heard. The hats choke one another, and silence before and after each
+// sound is dropped. A sample that is unreadable or silent is left out, and listed
+// in [Draft.Skipped].
 func NewKit(ctx context.Context, name string, samples []Sample, opts *KitOptions) (*Draft, error) {
 	o := orZero(opts)
 	b := newBuilder(TypeKit, name, o.Common)
-	switch {
-	case len(samples) > KitKeys:
-		return nil, fmt.Errorf("%w: there are %d, and a kit holds %d sounds and %.0f s in all; choose which to use",
-			ErrTooMany, len(samples), KitKeys, bankLimit(o.channels()).Seconds())
-	case len(samples) == 0:
-		b.problems.add("samples", "there are none")
-	case o.Slices != 0:
-		b.problems.add("slices", "applies to a loop, not to samples")
+	if len(samples) > KitKeys {
+		return nil, fmt.Errorf("%w: there are %d, and a kit holds %d sounds and %.0f s in all; choose from: %s",
+			ErrTooMany, len(samples), KitKeys, bankLimit(o.channels()).Seconds(), listNames(samples))
 	}
+	b.checkSamples(samples, o)
 	if len(b.problems) > 0 {
 		return nil, b.problems
 	}
-	pads := make([]pad, len(samples))
-	var failures []error
-	frames := 0
+	if o.InOrder {
+		samples = inOrder(samples)
+	}
+	var pads []pad
+	var skipped []error
+	frames, limit := 0, bankLimit(o.channels())
 	for i, s := range samples {
-		if err := ctx.Err(); err != nil {
+		p, err := b.loadPad(ctx, s, o)
+		switch {
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case errors.Is(err, ErrTooLong):
 			return nil, err
-		}
-		var err error
-		if pads[i], err = b.loadPad(ctx, s, o); err != nil {
-			failures = append(failures, err)
+		case err != nil:
+			skipped = append(skipped, fmt.Errorf("%s was skipped: %w", s.name(), err))
 			continue
 		}
-		frames += pads[i].sound.frames() + sliceGap
-		if limit := bankLimit(o.channels()); frames > toFrames(limit) && !o.Truncate {
+		pads = append(pads, p)
+		frames += p.sound.frames() + sliceGap
+		if frames > toFrames(limit) && !o.Truncate {
 			return nil, fmt.Errorf("%w: without their silence the first %d of the %d sounds last %.2f s, and a kit holds %d sounds and %.0f s in all; "+
 				"leave some out, or ask for truncation", ErrTooLong, i+1, len(samples), toSeconds(frames), KitKeys, limit.Seconds())
 		}
 	}
-	if err := errors.Join(failures...); err != nil {
-		return nil, err
+	if len(pads) == 0 {
+		return nil, fmt.Errorf("preset: no sample can be used:\n%w", errors.Join(skipped...))
 	}
-	b.fit(pads, toFrames(bankLimit(o.channels())))
+	b.fit(pads, toFrames(limit))
 	layOut(pads)
-	return b.finishKit(b.fillBank(pads, o), pads, o)
+	draft, err := b.finishKit(b.fillBank(pads, o), pads, o)
+	if err == nil {
+		draft.Skipped = skipped
+	}
+	return draft, err
 }
 
-func (b *builder) loadPad(ctx context.Context, s Sample, o KitOptions) (pad, error) {
-	p := pad{from: filepath.Base(s.Path)}
+func (b *builder) loadPad(ctx context.Context, s Sample, o KitOptions) (p pad, err error) {
+	p = pad{from: s.name(), key: s.Key, KeyOptions: s.KeyOptions}
 	audio := s.Audio
 	if audio == nil {
-		var err error
-		if audio, err = take.Open(s.Path); err != nil {
+		if audio, err = take.OpenContext(ctx, s.Path); err != nil {
 			return p, err
 		}
 		defer audio.Close()
 	}
 	limit := bankLimit(o.channels())
+	if audio.Duration() > limit {
+		span, err := sounding(audio)
+		if err != nil {
+			return p, err
+		}
+		audio = audio.Slice(span.Start, span.End)
+	}
 	if audio.Duration() > limit && !o.Truncate {
 		return p, fmt.Errorf("%w: %s lasts %.2f s and a whole kit holds %.0f s; cut it, or ask for truncation",
 			ErrTooLong, p.from, audio.Duration().Seconds(), limit.Seconds())
@@ -120,7 +137,7 @@ func (b *builder) loadPad(ctx context.Context, s Sample, o KitOptions) (pad, err
 	if audio.Duration() > limit {
 		b.note("only the first %v of %s is used", limit, p.from)
 	}
-	sound, err := b.load(audio.Slice(0, limit), p.from, o.Mono)
+	sound, err := b.load(ctx, audio.Slice(0, limit), p.from, o.Mono)
 	if err != nil {
 		return p, err
 	}
@@ -131,12 +148,9 @@ func (b *builder) loadPad(ctx context.Context, s Sample, o KitOptions) (pad, err
 
 // trimmed drops the silence around a sound, so that a key speaks at once.
 func (c clip) trimmed() clip {
-	first, last := c.onset(), c.frames()-1
-	for floor := c.peak() * tailLevel.Amplitude(); c.level(last) < floor; {
-		last--
-	}
+	first := c.onset()
 	lead := min(first, edgeFade/2)
-	c = c.slice(first-lead, last+1)
+	c = c.slice(first-lead, c.end())
 	c.fade(lead, min(edgeFade, (c.frames()-lead)/4))
 	return c
 }
@@ -169,6 +183,7 @@ func (b *builder) fillBank(pads []pad, o KitOptions) clip {
 			p.sound.normalise(normalPeak)
 		}
 		b.setKey(p.key, bank.frames(), bank.frames()+p.sound.frames()-1, o)
+		p.apply(&b.Keys[p.key-drums.LowKey])
 		if p.is(take.ClosedHat) || p.is(take.OpenHat) {
 			b.Keys[p.key-drums.LowKey].Mode = Choke
 		}

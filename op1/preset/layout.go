@@ -40,7 +40,22 @@ var (
 	spareKeys = []score.Pitch{71, 72, 73, 74, 75, 76, 66, 67, 65, 70, 69, 59, 57, 68, 58, 64, 62, 56, 54, 61, 63, 60, 55, 53}
 )
 
-// layOut gives each pad a key, and sorts them by it.
+// inOrder gives each sample that has no key the lowest one that is free. That is
+// done before any is read, so that one which is skipped does not move the others.
+func inOrder(samples []Sample) []Sample {
+	samples = slices.Clone(samples)
+	next := drums.LowKey
+	for i := range samples {
+		for ; samples[i].Key == 0; next++ {
+			if !slices.ContainsFunc(samples, func(s Sample) bool { return s.Key == next }) {
+				samples[i].Key = next
+			}
+		}
+	}
+	return samples
+}
+
+// layOut gives a key to each pad that has none, and sorts them by it.
 func layOut(pads []pad) {
 	tomPitch := func(p pad) float64 {
 		if p.is(take.Tom) {
@@ -50,6 +65,9 @@ func layOut(pads []pad) {
 	}
 	slices.SortStableFunc(pads, func(a, b pad) int { return cmp.Compare(tomPitch(a), tomPitch(b)) })
 	taken := map[score.Pitch]bool{}
+	for _, p := range pads {
+		taken[p.key] = true
+	}
 	place := func(p *pad, keys []score.Pitch) {
 		if i := slices.IndexFunc(keys, func(k score.Pitch) bool { return !taken[k] }); p.key == 0 && i >= 0 {
 			p.key, taken[keys[i]] = keys[i], true

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/backline/backline/take"
 )
 
 const (
@@ -17,6 +19,48 @@ const (
 	swingRange   = 5.6  // 15 dB
 	audibleRange = 16.0 // 24 dB
 )
+
+// withStoredLoop takes the loop from the audio's file, unless the caller chose otherwise.
+func (b *builder) withStoredLoop(o SamplerOptions, loop, played take.Span) SamplerOptions {
+	switch {
+	case loop.Duration() == 0 || o.OneShot || o.LoopIn != nil || o.LoopOut != nil:
+	case loop.Start < played.Start || loop.End > played.End+time.Millisecond || loop.Duration() < minSpan:
+		b.note("the loop stored in the file, from %.3f s to %.3f s, is not used: a loop lasts at least %v and lies inside what is played",
+			loop.Start.Seconds(), loop.End.Seconds(), minSpan)
+	default:
+		o.LoopIn, o.LoopOut = &loop.Start, &loop.End
+		b.note("loops as the file says, from %.3f s to %.3f s", loop.Start.Seconds(), loop.End.Seconds())
+	}
+	return o
+}
+
+// isHit reports whether a sound is one attack that dies away, with no steady
+// part to loop over. Looped whole, it would strike again under a held key.
+func (c clip) isHit(hz float64) bool {
+	if hz > 0 {
+		if _, _, steady := c.steadiest(0, c.frames(), roundInt(rate/hz)); steady {
+			return false
+		}
+	}
+	const window = rate / 25 // 40 ms
+	var levels []float64
+	for at := 0; at+window <= c.frames(); at += window {
+		levels = append(levels, math.Sqrt(c.energy(at, window)))
+	}
+	if len(levels) == 0 {
+		return false
+	}
+	loudest := slices.Max(levels)
+	lowest := loudest
+	for _, level := range levels[slices.Index(levels, loudest):] {
+		if level > max(lowest*steadyRange*steadyRange, loudest/audibleRange) {
+			return false // it is struck again
+		}
+		lowest = min(lowest, level)
+	}
+	const attack = 5 // windows
+	return slices.Index(levels, loudest) < attack && levels[len(levels)-1] < loudest/audibleRange
+}
 
 // setLoop places the loop markers and smooths the seam between them. hz is the
 // sound's pitch, or 0.

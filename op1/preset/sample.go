@@ -3,13 +3,16 @@ package preset
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/backline/backline/drums"
 	"github.com/backline/backline/internal/text"
+	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
 )
 
@@ -20,32 +23,120 @@ type Sample struct {
 	Path string
 	// Audio, if set, is used in place of the file's, and Path is only a name.
 	Audio *take.Audio
+	// Key, from [drums.LowKey] to [drums.HighKey], is where it goes. 0 leaves that to [NewKit].
+	Key score.Pitch
+	KeyOptions
 }
 
-// Formats that cannot be read are listed too, so that they are refused by name
-// and not silently left out of a kit.
-var audioExtensions = []string{".wav", ".wave", ".aif", ".aiff", ".aifc", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".caf"}
+func (s Sample) name() string { return filepath.Base(s.Path) }
+
+// The limits of [KeyOptions].
+const (
+	MinKeyGain   take.DB = -60
+	MaxKeyGain   take.DB = 24
+	MaxSemitones         = 48
+)
+
+// KeyOptions say how a kit plays one sound. They are stored as the key's own
+// settings, so that they can be changed on the unit, and leave the audio as it is.
+type KeyOptions struct {
+	Gain take.DB
+	// Pan runs from -1 (left) to 1 (right). A mono kit has none.
+	Pan       float64
+	Semitones float64
+	Reverse   bool
+}
+
+func (o KeyOptions) apply(k *Key) {
+	// op-bridge measured that a key's level moves by 42 log10(volume / 8192) dB.
+	k.Volume = roundInt(unityGain * math.Pow(10, float64(o.Gain)/42))
+	k.Pan = min(roundInt(centrePan*(1+o.Pan)), full-1)
+	k.Pitch = roundInt(512 * o.Semitones)
+	if o.Reverse {
+		k.Direction = Reverse
+	}
+}
+
+func (b *builder) checkSamples(samples []Sample, o KitOptions) {
+	if len(samples) == 0 {
+		b.problems.add("samples", "there are none")
+	}
+	if o.Slices != 0 {
+		b.problems.add("slices", "applies to a loop, not to samples")
+	}
+	holders := map[score.Pitch]string{}
+	for _, s := range samples {
+		b.within(s.name()+": gain_db", float64(s.Gain), float64(MinKeyGain), float64(MaxKeyGain))
+		b.within(s.name()+": semitones", s.Semitones, -MaxSemitones, MaxSemitones)
+		if b.within(s.name()+": pan", s.Pan, -1, 1) && s.Pan != 0 && o.Mono {
+			b.problems.add(s.name()+": pan", "a mono kit has none; leave out one or the other")
+		}
+		if s.Key == 0 {
+			continue
+		}
+		b.within(s.name()+": key", float64(s.Key), float64(drums.LowKey), float64(drums.HighKey))
+		if other, taken := holders[s.Key]; taken {
+			b.problems.add(s.name()+": key", "%d is also given to %s, and a key holds one sound", s.Key, other)
+		}
+		holders[s.Key] = s.name()
+	}
+}
+
+// listNames names as many samples as fit in a result.
+func listNames(samples []Sample) string {
+	const room = 5000 // bytes
+	var names []string
+	size := 0
+	for i, s := range samples {
+		size += len(s.name()) + len(", ")
+		if size > room {
+			return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(samples)-i)
+		}
+		names = append(names, s.name())
+	}
+	return strings.Join(names, ", ")
+}
+
+// Formats that need ffmpeg are listed too, so that without it they are skipped
+// with a warning and not silently.
+var audioExtensions = []string{
+	".wav", ".wave", ".bwf", ".rf64", ".w64", ".aif", ".aiff", ".aifc", ".flac", ".mp3", ".mp2", ".m4a", ".mp4", ".aac",
+	".ogg", ".oga", ".opus", ".caf", ".webm", ".wma", ".wv", ".ape", ".au", ".snd", ".amr",
+}
 
 // FindSamples turns paths into samples. A folder stands for the audio files
 // directly in it, in the order that a file browser shows.
 func FindSamples(paths ...string) ([]Sample, error) {
 	var samples []Sample
 	for _, path := range paths {
-		info, err := os.Stat(path)
+		found, err := Sample{Path: path}.Expand()
 		if err != nil {
-			return nil, fmt.Errorf("preset: %w", err)
+			return nil, err
 		}
-		files := []string{path}
-		if info.IsDir() {
-			if files, err = audioFiles(path); err != nil {
-				return nil, err
-			}
-		}
-		for _, file := range files {
-			samples = append(samples, Sample{Path: file})
-		}
+		samples = append(samples, found...)
 	}
 	return samples, nil
+}
+
+// Expand is [FindSamples] for one path with options. Each file of a folder gets
+// them all, and if there is a key, the files go on the keys from there up.
+func (s Sample) Expand() ([]Sample, error) {
+	info, err := os.Stat(s.Path)
+	if err != nil {
+		return nil, fmt.Errorf("preset: %w", err)
+	}
+	if !info.IsDir() {
+		return []Sample{s}, nil
+	}
+	files, err := audioFiles(s.Path)
+	samples := make([]Sample, len(files))
+	for i, file := range files {
+		samples[i] = Sample{Path: file, KeyOptions: s.KeyOptions}
+		if s.Key != 0 {
+			samples[i].Key = s.Key + score.Pitch(i)
+		}
+	}
+	return samples, err
 }
 
 func audioFiles(dir string) ([]string, error) {
@@ -64,7 +155,7 @@ func audioFiles(dir string) ([]string, error) {
 		}
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("preset: %s has no WAV, AIFF or FLAC files directly in it", dir)
+		return nil, fmt.Errorf("preset: %s has no WAV, AIFF, FLAC, MP3 or other audio files directly in it; name the folder that holds them", dir)
 	}
 	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(order[a], order[b]) })
 	return files, nil

@@ -17,7 +17,8 @@ const MaxGain = 4
 type SamplerOptions struct {
 	Common
 	// Root is the note that plays the audio at its recorded speed. When nil,
-	// the audio's measured frequency is the root, so that it plays in tune.
+	// it is the one stored in the audio's file, or else the measured frequency,
+	// so that it plays in tune.
 	Root *score.Pitch
 	// FineTune raises the sound by a fraction of a semitone, from -1 to 1.
 	FineTune float64
@@ -29,15 +30,16 @@ type SamplerOptions struct {
 	// Truncate cuts a stretch that is too long, instead of refusing it.
 	Truncate bool
 	// LoopIn and LoopOut bound what repeats while a key is held. When both are
-	// nil, a pitched sound loops over its steadiest part and any other sound
-	// loops whole.
+	// nil, that is the loop stored in the audio's file. With none, a pitched
+	// sound loops over its steadiest part, a hit that dies away plays once, and
+	// any other sound loops whole.
 	LoopIn, LoopOut *time.Duration
 	// LoopFade lengthens the crossfade at the loop's seam: 0 is 20 ms, and 1 is
 	// the whole loop.
 	LoopFade float64
-	// OneShot plays to the end with no loop.
-	OneShot bool
-	Reverse bool
+	// OneShot plays to the end with no loop, and Loop repeats even a hit.
+	OneShot, Loop bool
+	Reverse       bool
 	// Gain is the factor of the sampler's gain knob, up to [MaxGain]; 0 means 1.
 	Gain float64
 	// KeepLevel stores the audio as it is, and not with its peak at -1 dBFS.
@@ -45,6 +47,10 @@ type SamplerOptions struct {
 	// Envelope and Voicing are as in [SynthOptions].
 	Envelope []float64
 	Voicing  string
+}
+
+func (o SamplerOptions) asksForLoop() bool {
+	return o.Loop || o.LoopIn != nil || o.LoopOut != nil || o.LoopFade > 0
 }
 
 // NewSampler authors a preset that plays audio across the keyboard. The audio
@@ -57,11 +63,13 @@ func NewSampler(ctx context.Context, name string, audio *take.Audio, opts *Sampl
 	if err != nil {
 		return nil, err
 	}
+	stored := audio.Instrument()
+	o = b.withStoredLoop(o, stored.Loop, played)
 	kept := take.Span{End: audio.Duration()}
 	if toFrames(kept.End) > sampleFrames {
 		kept = played
 	}
-	sound, err := b.load(audio.Slice(kept.Start, kept.End), "the audio", false)
+	sound, err := b.load(ctx, audio.Slice(kept.Start, kept.End), "the audio", false)
 	if err != nil {
 		return nil, err
 	}
@@ -77,12 +85,16 @@ func NewSampler(ctx context.Context, name string, audio *take.Audio, opts *Sampl
 	if err != nil {
 		return nil, err
 	}
-	b.setRoot(o, hz)
+	b.setRoot(o, stored.Root, hz)
 
 	last := endMarker(sound.frames())
 	b.Knobs[0], b.Knobs[3] = min(marker(start), last), min(endMarker(end), last)
 	b.Knobs[1], b.Knobs[2] = b.Knobs[3], b.Knobs[3]
-	if !o.OneShot {
+	switch {
+	case o.OneShot:
+	case !o.asksForLoop() && sound.slice(start, end).isHit(hz):
+		b.note("it dies away, so it plays once; ask for a loop to have it repeat while a key is held")
+	default:
 		b.setLoop(sound, o, frameOf, hz)
 	}
 	if !o.KeepLevel {
@@ -114,18 +126,12 @@ func (b *builder) setSamplerKnobs(o SamplerOptions) {
 	engine, _ := moduleByID(engines, TypeSampler)
 	b.Knobs = engine.initial()
 	b.setEnvelope(o.Envelope, o.Voicing)
-	within := func(path string, value, lo, hi float64) bool {
-		if !(value >= lo && value <= hi) {
-			b.problems.add(path, "is %v; use %v to %v", value, lo, hi)
-		}
-		return value >= lo && value <= hi
-	}
-	within("fine_tune", o.FineTune, -1, 1)
-	within("loop_fade", o.LoopFade, 0, 1)
+	b.within("fine_tune", o.FineTune, -1, 1)
+	b.within("loop_fade", o.LoopFade, 0, 1)
 	if o.Root != nil {
-		within("root_note", float64(*o.Root), 0, 127)
+		b.within("root_note", float64(*o.Root), 0, 127)
 	}
-	if o.Gain != 0 && within("gain", o.Gain, 0, MaxGain) {
+	if o.Gain != 0 && b.within("gain", o.Gain, 0, MaxGain) {
 		b.Knobs[7] = min(roundInt(o.Gain*unityGain), full)
 	}
 	if o.Reverse {
@@ -149,6 +155,12 @@ func (b *builder) playedSpan(audio *take.Audio, o SamplerOptions) (take.Span, er
 		return span, b.problems
 	}
 	if toFrames(span.Duration()) > sampleFrames {
+		var err error
+		if span, err = b.withoutSilence(audio, span, o); err != nil {
+			return span, err
+		}
+	}
+	if toFrames(span.Duration()) > sampleFrames {
 		if !o.Truncate {
 			return span, fmt.Errorf("%w: it lasts %.2f s and a sampler holds %.0f s; give a start and an end, or ask for truncation",
 				ErrTooLong, span.Duration().Seconds(), MaxSample.Seconds())
@@ -166,6 +178,23 @@ func (b *builder) playedSpan(audio *take.Audio, o SamplerOptions) (take.Span, er
 	}
 	if len(b.problems) > 0 {
 		return span, b.problems
+	}
+	return span, nil
+}
+
+// withoutSilence narrows a stretch that is too long, at each end that was left open.
+func (b *builder) withoutSilence(audio *take.Audio, span take.Span, o SamplerOptions) (take.Span, error) {
+	sound, err := sounding(audio.Slice(span.Start, span.End))
+	if err != nil || sound.Duration() < minSpan {
+		return span, err
+	}
+	from := span.Start
+	if o.End == 0 {
+		span.End = min(span.End, max(from+sound.End, valueOr(o.LoopOut, 0)))
+	}
+	if o.Start == nil && o.LoopIn == nil && sound.Start > minSpan {
+		span.Start = from + sound.Start
+		b.note("the %.3f s of silence before the sound are left out", sound.Start.Seconds())
 	}
 	return span, nil
 }
@@ -193,14 +222,28 @@ func (b *builder) measurePitch(ctx context.Context, sound clip) (float64, error)
 	return m.Pitch.F0, nil
 }
 
-func (b *builder) setRoot(o SamplerOptions, measured float64) {
+// setRoot takes the root as asked, or else the note stored in the file, or else
+// the measured frequency. The last two are 0 if there is none.
+func (b *builder) setRoot(o SamplerOptions, stored, measured float64) {
 	const middleC score.Pitch = 60
 	heard, cents := nearestPitch(measured)
+	inFile := score.Pitch(math.Round(stored))
+	// Editors store middle C when nobody has set the root, so that one must be borne out.
+	if o.Root == nil && inFile == middleC && measured > 0 && heard != middleC {
+		b.note("the file gives its root as %v, as many do by default, but does not sound like it", middleC)
+		stored = 0
+	}
 	switch {
 	case o.Root != nil:
 		b.BaseFreq = o.Root.Hz()
 		if measured > 0 && heard != *o.Root {
 			b.note("the root is %v as asked, but the audio sounds like %v (%.1f Hz), so notes may not play as written", *o.Root, heard, measured)
+		}
+	case stored > 0:
+		b.BaseFreq = 440 * math.Exp2((stored-69)/12)
+		b.note("the root is the one stored in the file: %v", inFile)
+		if measured > 0 && heard != inFile {
+			b.note("the audio sounds like %v (%.1f Hz); if notes do not play as written, give that as the root", heard, measured)
 		}
 	case measured > 0:
 		b.BaseFreq = measured

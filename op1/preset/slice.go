@@ -27,11 +27,11 @@ func SliceKit(ctx context.Context, name string, loop *take.Audio, opts *KitOptio
 	if len(b.problems) > 0 {
 		return nil, b.problems
 	}
-	bank, err := b.loadLoop(loop, o)
+	bank, err := b.loadLoop(ctx, loop, o)
 	if err != nil {
 		return nil, err
 	}
-	cuts, err := b.findCuts(bank, o.Slices)
+	cuts, err := b.findCuts(ctx, bank, o.Slices)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func SliceKit(ctx context.Context, name string, loop *take.Audio, opts *KitOptio
 	return b.finishKit(bank, pads, o)
 }
 
-func (b *builder) loadLoop(loop *take.Audio, o KitOptions) (clip, error) {
+func (b *builder) loadLoop(ctx context.Context, loop *take.Audio, o KitOptions) (clip, error) {
 	limit := bankLimit(o.channels())
 	if toFrames(loop.Duration()) > toFrames(limit) {
 		if !o.Truncate {
@@ -63,7 +63,7 @@ func (b *builder) loadLoop(loop *take.Audio, o KitOptions) (clip, error) {
 		}
 		b.note("cut from %.2f s to the %v that a kit holds", loop.Duration().Seconds(), limit)
 	}
-	bank, err := b.load(loop.Slice(0, limit), "the loop", o.Mono)
+	bank, err := b.load(ctx, loop.Slice(0, limit), "the loop", o.Mono)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (b *builder) loadLoop(loop *take.Audio, o KitOptions) (clip, error) {
 }
 
 // findCuts returns the first frame of each slice, and then the end of the last.
-func (b *builder) findCuts(bank clip, even int) ([]int, error) {
+func (b *builder) findCuts(ctx context.Context, bank clip, even int) ([]int, error) {
 	var cuts []int
 	if even > 0 {
 		if bank.frames() < even*toFrames(minSpan) {
@@ -85,8 +85,16 @@ func (b *builder) findCuts(bank clip, even int) ([]int, error) {
 		}
 		return cuts, nil
 	}
+	mono, err := bank.audio().Downmix(ctx)
+	if err != nil {
+		return nil, err
+	}
+	samples, err := mono.Samples()
+	if err != nil {
+		return nil, err
+	}
 	floor := bank.peak() * headLevel.Amplitude() // where a recording's hiss begins is no slice
-	for _, at := range bank.hits() {
+	for _, at := range hits(samples) {
 		frame := max(0, roundInt(at*rate)-sliceLead)
 		if frame+toFrames(minSpan) <= bank.frames() && bank.slice(frame, min(frame+cutFade, bank.frames())).peak() > floor {
 			cuts = append(cuts, frame)

@@ -103,7 +103,7 @@ func Read(data []byte) (*File, error) {
 		Rate:     int(min(math.Ldexp(float64(h.Mantissa), int(h.Exponent)-exponentBias), math.MaxInt32)),
 		json:     chunks["op-1"],
 		unitCOMM: len(comm) == commSize,
-		whole:    int64(len(sound)) == 2*int64(channels)*int64(h.Frames),
+		whole:    int64(len(sound)) >= 2*int64(channels)*int64(h.Frames), // real kits have 2 or 16 bytes more
 	}
 	var order binary.ByteOrder = binary.BigEndian
 	if bytes.HasPrefix(comm[18:], []byte("sowt")) {
