@@ -133,7 +133,7 @@ type samplerArgs struct {
 	LoopIn    *float64     `json:"loop_in_s" range:"0,"`
 	LoopOut   *float64     `json:"loop_out_s" range:"0,"`
 	End       float64      `json:"end_s" range:"0.001,"`
-	Loop      *bool        `json:"loop" doc:"by default it loops, as the file says if it does, unless it is a hit that dies away"`
+	Loop      bool         `json:"loop" default:"true"`
 	LoopFade  float64      `json:"loop_fade" range:"0,1"`
 	Direction string       `json:"direction" default:"forward" enum:"forward,reverse"`
 	Gain      float64      `json:"gain" range:"0.01,4" doc:"1 is unity"`
@@ -159,8 +159,7 @@ func (t *tools) authorSampler(ctx context.Context, in samplerArgs) (authorResult
 		defer audio.Close()
 		return preset.NewSampler(ctx, in.Name, audio, &preset.SamplerOptions{
 			Common: c, Root: in.Root, FineTune: in.FineTune, Start: optionalDuration(in.Start), End: arg.Duration(in.End), Truncate: in.Truncate,
-			LoopIn: optionalDuration(in.LoopIn), LoopOut: optionalDuration(in.LoopOut), LoopFade: in.LoopFade,
-			OneShot: in.Loop != nil && !*in.Loop, Loop: in.Loop != nil && *in.Loop,
+			LoopIn: optionalDuration(in.LoopIn), LoopOut: optionalDuration(in.LoopOut), LoopFade: in.LoopFade, OneShot: !in.Loop,
 			Reverse: in.Direction == "reverse", Gain: in.Gain, KeepLevel: !in.Normalize, Envelope: in.ADSR, Voicing: in.Voicing,
 		})
 	})

@@ -34,34 +34,6 @@ func (b *builder) withStoredLoop(o SamplerOptions, loop, played take.Span) Sampl
 	return o
 }
 
-// isHit reports whether a sound is one attack that dies away, with no steady
-// part to loop over. Looped whole, it would strike again under a held key.
-func (c clip) isHit(hz float64) bool {
-	if hz > 0 {
-		if _, _, steady := c.steadiest(0, c.frames(), roundInt(rate/hz)); steady {
-			return false
-		}
-	}
-	const window = rate / 25 // 40 ms
-	var levels []float64
-	for at := 0; at+window <= c.frames(); at += window {
-		levels = append(levels, math.Sqrt(c.energy(at, window)))
-	}
-	if len(levels) == 0 {
-		return false
-	}
-	loudest := slices.Max(levels)
-	lowest := loudest
-	for _, level := range levels[slices.Index(levels, loudest):] {
-		if level > max(lowest*steadyRange*steadyRange, loudest/audibleRange) {
-			return false // it is struck again
-		}
-		lowest = min(lowest, level)
-	}
-	const attack = 5 // windows
-	return slices.Index(levels, loudest) < attack && levels[len(levels)-1] < loudest/audibleRange
-}
-
 // setLoop places the loop markers and smooths the seam between them. hz is the
 // sound's pitch, or 0.
 func (b *builder) setLoop(sound clip, o SamplerOptions, frameOf func(time.Duration) int, hz float64) {

@@ -162,16 +162,6 @@ func TestSilenceDoesNotCountAgainstALimit(t *testing.T) {
 	}
 }
 
-func TestAHitPlaysOnceUnlessALoopIsAskedFor(t *testing.T) {
-	loops := func(audio *take.Audio, opts *preset.SamplerOptions) bool {
-		m := newSampler(t, audio, opts).Markers()
-		return m.LoopOut > m.LoopIn
-	}
-	assert.False(t, loops(ping(200, 0.05), nil))
-	assert.True(t, loops(ping(200, 0.05), &preset.SamplerOptions{Loop: true}))
-	assert.True(t, loops(render(2, 44100, strikes), nil), "a rhythm")
-}
-
 // withSmpl returns audio from a WAV file with a root, and a loop from one frame to another, both included.
 func withSmpl(t *testing.T, audio *take.Audio, root, first, last uint32) *take.Audio {
 	var file bytes.Buffer

@@ -31,15 +31,14 @@ type SamplerOptions struct {
 	Truncate bool
 	// LoopIn and LoopOut bound what repeats while a key is held. When both are
 	// nil, that is the loop stored in the audio's file. With none, a pitched
-	// sound loops over its steadiest part, a hit that dies away plays once, and
-	// any other sound loops whole.
+	// sound loops over its steadiest part, and any other sound loops whole.
 	LoopIn, LoopOut *time.Duration
 	// LoopFade lengthens the crossfade at the loop's seam: 0 is 20 ms, and 1 is
 	// the whole loop.
 	LoopFade float64
-	// OneShot plays to the end with no loop, and Loop repeats even a hit.
-	OneShot, Loop bool
-	Reverse       bool
+	// OneShot plays to the end with no loop.
+	OneShot bool
+	Reverse bool
 	// Gain is the factor of the sampler's gain knob, up to [MaxGain]; 0 means 1.
 	Gain float64
 	// KeepLevel stores the audio as it is, and not with its peak at -1 dBFS.
@@ -47,10 +46,6 @@ type SamplerOptions struct {
 	// Envelope and Voicing are as in [SynthOptions].
 	Envelope []float64
 	Voicing  string
-}
-
-func (o SamplerOptions) asksForLoop() bool {
-	return o.Loop || o.LoopIn != nil || o.LoopOut != nil || o.LoopFade > 0
 }
 
 // NewSampler authors a preset that plays audio across the keyboard. The audio
@@ -90,11 +85,7 @@ func NewSampler(ctx context.Context, name string, audio *take.Audio, opts *Sampl
 	last := endMarker(sound.frames())
 	b.Knobs[0], b.Knobs[3] = min(marker(start), last), min(endMarker(end), last)
 	b.Knobs[1], b.Knobs[2] = b.Knobs[3], b.Knobs[3]
-	switch {
-	case o.OneShot:
-	case !o.asksForLoop() && sound.slice(start, end).isHit(hz):
-		b.note("it dies away, so it plays once; ask for a loop to have it repeat while a key is held")
-	default:
+	if !o.OneShot {
 		b.setLoop(sound, o, frameOf, hz)
 	}
 	if !o.KeepLevel {

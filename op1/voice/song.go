@@ -82,7 +82,7 @@ func (s Song) Render(ctx context.Context) (*Vocal, error) {
 	}
 	end := float64(len(mix))/op1.SampleRate + carrierHang
 	v.Score = s.carrier(max(end*s.Tempo/60, s.MinBeats))
-	v.Warnings = slices.Concat(amplify(s.Gain, mix), overlaps(v.Lines))
+	v.Warnings = slices.Concat(v.Warnings, amplify(s.Gain, mix), overlaps(v.Lines))
 	v.Speech, err = take.New(op1.SampleRate, append(mix, make([]float32, frames(carrierHang))...))
 	return v, err
 }
@@ -138,6 +138,9 @@ func (s *Song) speak(ctx context.Context, v *Vocal) (mix []float32, err error) {
 		switch {
 		case line.Audio != nil:
 			samples, err = monoSamples(ctx, line.Audio)
+			for _, w := range line.Audio.Warnings() {
+				v.Warnings = append(v.Warnings, fmt.Sprintf("lines[%d]: %s", i, w))
+			}
 		case line.sounds():
 			samples, err = speaker.speak(ctx, line.Text)
 		default:

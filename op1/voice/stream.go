@@ -91,7 +91,7 @@ func NewStream(audio *take.Audio, opts *StreamOptions) (*Stream, error) {
 			return nil, err
 		}
 	}
-	s.warnings = amplify(s.opts.Gain, channels...)
+	s.warnings = append(audio.Warnings(), amplify(s.opts.Gain, channels...)...)
 	var err error
 	if s.landmark, err = findLandmark(channels); err != nil {
 		return nil, err
