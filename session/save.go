@@ -42,7 +42,7 @@ func (h *Home) SaveRecording(ctx context.Context, rec *op1.Recording, d Draft) (
 	}
 	d.Score, d.Simulated = cmp.Or(d.Score, rec.Score), rec.Device.Simulated
 	s := saving{draft: d, audio: rec.Live(), timeline: rec.Timeline, verify: *rec.VerifyOptions()}
-	s.take = Take{Slot: rec.Slot, Warnings: rec.Warnings}
+	s.take = Take{Slot: rec.Slot, Warnings: rec.Warnings, Fitted: rec.Fitted}
 	s.analysis = Analysis{Hint: rec.Hint, LiveChannels: rec.LiveChannels[:]}
 	if rec.Track(1) != nil {
 		s.main = rec.Main()

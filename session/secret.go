@@ -26,14 +26,19 @@ func (h *Home) Secret(name string) (string, error) {
 	if value := strings.TrimSpace(os.Getenv(name)); value != "" {
 		return value, nil
 	}
+	secrets, err := h.secrets()
+	return secrets[name], err
+}
+
+// secrets returns those in the file.
+func (h *Home) secrets() (map[string]string, error) {
 	lines, err := h.secretLines()
-	var found string
+	secrets := map[string]string{}
 	for _, line := range lines {
-		if key, value := parseSecret(line); key == name {
-			found = value
-		}
+		name, value := parseSecret(line)
+		secrets[name] = value
 	}
-	return found, err
+	return secrets, err
 }
 
 // SetSecret stores a secret under a name such as GEMINI_API_KEY. An empty

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/backline/backline/internal/store"
+	"github.com/backline/backline/take"
 )
 
 // A Summary is one line of a list of takes.
@@ -112,6 +113,10 @@ func (t *Take) Outcome() string {
 		outcome = fmt.Sprintf("heard %d of %d drum onsets", a.HitsHeard, a.HitsChecked)
 	case a.NotesChecked > 0:
 		outcome = fmt.Sprintf("heard %d of %d notes", a.NotesHeard, a.NotesChecked)
+		unsure := slices.DeleteFunc(a.NotHeard(), func(n take.NoteResult) bool { return n.Verdict != take.Unsure })
+		if len(unsure) > 0 {
+			outcome += fmt.Sprintf(" (%d unsure)", len(unsure))
+		}
 	default:
 		outcome = fmt.Sprintf("sound peaking at %v, with no notes to check", a.Peak)
 	}
@@ -127,6 +132,15 @@ func (t *Take) caveats() (caveats []string) {
 		if !slices.Contains(caveats, "clipped") && a.MainMix != nil && a.MainMix.Clipping > 0 {
 			caveats = append(caveats, "clipped in the main mix")
 		}
+	}
+	if slices.ContainsFunc(t.Warnings, func(w string) bool { return strings.HasPrefix(w, "the file is cut short") }) {
+		caveats = append(caveats, "from a file that is cut short")
+	}
+	if n := t.Fitted.LeftOut + t.Fitted.Dropped; n > 0 {
+		caveats = append(caveats, fmt.Sprintf("with %d more left out to fit", n))
+	}
+	if t.Fitted.Folded > 0 {
+		caveats = append(caveats, fmt.Sprintf("with %d moved by octaves to fit", t.Fitted.Folded))
 	}
 	if len(t.Dropouts) > 0 {
 		caveats = append(caveats, fmt.Sprintf("with %d dropout(s)", len(t.Dropouts)))

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"bytes"
 	"testing"
 	"time"
 
@@ -47,12 +48,13 @@ func TestASummaryAndTheListSayThatATakeIsTransposed(t *testing.T) {
 
 func TestASummaryCarriesWhatTheCountHides(t *testing.T) {
 	for want, change := range map[string]func(*session.Take){
-		"30 cents flat":           func(t *session.Take) { t.Analysis.Alignment.Detuned = -30 },
-		"4.0% fast":               func(t *session.Take) { t.Analysis.Alignment.Speed = 1.04 },
-		"120 ms late":             func(t *session.Take) { t.Analysis.Timing = &take.Timing{Median: 120 * time.Millisecond} },
-		"clipped":                 func(t *session.Take) { t.Analysis.Clipping = 0.01 },
-		"clipped in the main mix": func(t *session.Take) { t.Analysis.MainMix = &take.Levels{Clipping: 0.01} },
-		"with 1 dropout(s)":       func(t *session.Take) { t.Dropouts = make([]take.Span, 1) },
+		"30 cents flat":               func(t *session.Take) { t.Analysis.Alignment.Detuned = -30 },
+		"4.0% fast":                   func(t *session.Take) { t.Analysis.Alignment.Speed = 1.04 },
+		"120 ms late":                 func(t *session.Take) { t.Analysis.Timing = &take.Timing{Median: 120 * time.Millisecond} },
+		"clipped":                     func(t *session.Take) { t.Analysis.Clipping = 0.01 },
+		"clipped in the main mix":     func(t *session.Take) { t.Analysis.MainMix = &take.Levels{Clipping: 0.01} },
+		"with 1 dropout(s)":           func(t *session.Take) { t.Dropouts = make([]take.Span, 1) },
+		"with 5 more left out to fit": func(t *session.Take) { t.Fitted = score.Changes{LeftOut: 2, Dropped: 3} },
 
 		"with 9 sounds that no note explains": func(t *session.Take) { t.Analysis.Unexplained = make([]take.Sound, 9) },
 	} {
@@ -60,4 +62,19 @@ func TestASummaryCarriesWhatTheCountHides(t *testing.T) {
 		change(stored)
 		assert.Equal(t, "heard 30 of 30 notes, but "+want, stored.Outcome())
 	}
+}
+
+func TestANoteThatCouldNotBeJudgedIsNotSummedUpAsMissing(t *testing.T) {
+	report := take.Report{NotesChecked: 3, NotesHeard: 1, Notes: []take.NoteResult{{Verdict: take.Heard}, {Verdict: take.Unsure}, {Verdict: take.Missing}}}
+	assert.Equal(t, "heard 1 of 3 notes (1 unsure)", (&session.Take{Analysis: &session.Analysis{Report: report}}).Outcome())
+}
+
+func TestTheSummaryOfAnImportSaysThatItsFileIsCutShort(t *testing.T) {
+	var file bytes.Buffer
+	require.NoError(t, taketest.Sine(440, -6, time.Second).EncodeWAV(&file, take.PCM16))
+	half, err := take.Decode(bytes.NewReader(file.Bytes()), int64(file.Len()/2))
+	require.NoError(t, err)
+	saved, err := openHome(t, t.TempDir()).SaveAudio(t.Context(), half, session.Draft{}, nil)
+	require.NoError(t, err)
+	assert.Contains(t, saved.Outcome(), "cut short")
 }

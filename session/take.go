@@ -32,6 +32,8 @@ type Take struct {
 	Simulated bool        `json:"simulated,omitempty"`
 	Slot      op1.Slot    `json:"slot,omitzero"`
 	Warnings  []string    `json:"warnings,omitempty"`
+	// Fitted says what was changed to make the score playable. Score is the result.
+	Fitted score.Changes `json:"fit,omitzero"`
 	// Incomplete says why the take was cut short, or was not analysed.
 	Incomplete string `json:"incomplete,omitempty"`
 	Origin
@@ -154,6 +156,10 @@ func (t *Take) locate(base string) {
 // open locates a take that was just read, and measures one that never ended.
 func (t *Take) open(base string) {
 	t.locate(base)
+	speech := filepath.Join(filepath.Dir(base), "..", "speech", filepath.Base(t.SpeechWAV))
+	if t.SpeechWAV != "" && store.Exists(speech) {
+		t.SpeechWAV = speech
+	}
 	if t.Incomplete != "" && t.Seconds == 0 {
 		t.measureLength()
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/taketools"
 	"github.com/backline/backline/session"
@@ -18,6 +19,7 @@ import (
 type app struct {
 	flags
 	devicesGiven   bool
+	homeExisted    bool
 	ctx            context.Context
 	home           *session.Home
 	stdin          io.Reader
@@ -62,7 +64,8 @@ func newApp(ctx context.Context, f flags, stdin io.Reader, stdout, stderr io.Wri
 		return nil, err
 	}
 	home, err := session.Open(f.Home, &session.Options{Simulated: f.Sim})
-	return &app{flags: f, devicesGiven: given, ctx: ctx, home: home, stdin: stdin, stdout: stdout, stderr: stderr, opened: map[string]*device{}}, err
+	existed := err == nil && store.Exists(home.Path())
+	return &app{flags: f, devicesGiven: given, homeExisted: existed, ctx: ctx, home: home, stdin: stdin, stdout: stdout, stderr: stderr, opened: map[string]*device{}}, err
 }
 
 // device returns the device with that name, making it the first time.
@@ -107,12 +110,21 @@ func (a *app) server() (*mcp.Server, error) {
 	}
 	return mcp.NewServer(a.home, sets, &mcp.Options{
 		Version: version(), Toolsets: toolsets, ReadOnly: a.ReadOnly, BareNames: a.BareNames, AllowDirs: a.AllowDir,
-		Confirm: mcp.Policy(a.Confirm), ConfirmCommand: a.confirmCommand(), SyncLimit: limit, Notices: append(buildNotices(), a.importNotices()...),
+		Confirm: mcp.Policy(a.Confirm), ConfirmCommand: a.confirmCommand(), SyncLimit: limit, Notices: slices.Concat(buildNotices(), a.homeNotices(), a.importNotices()),
 	})
 }
 
 func (a *app) homeMoved() bool {
 	return a.Home != "" || os.Getenv("BACKLINE_HOME") != "" || os.Getenv("OP_BRIDGE_HOME") != ""
+}
+
+// homeNotices warns of a home that was named and is not there. It may have been
+// renamed, and a new one starts without the person's constraints.
+func (a *app) homeNotices() []string {
+	if !a.homeMoved() || a.homeExisted {
+		return nil
+	}
+	return []string{"the home " + a.home.Path() + " did not exist, so it is a new one, with guided mode off; if yours was moved or renamed, give its new path"}
 }
 
 // confirmCommand is the command that reaches this server's home and devices.

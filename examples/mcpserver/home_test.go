@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -55,6 +56,7 @@ func TestAHomeOfTheFirstReleaseOpensWhole(t *testing.T) {
 	holds(stored("get_take", `{"take_id":"`+riff+`","all_notes":true}`), `"notes_heard":2`, `"verdict":"heard"`, `"slot":"synth 1"`, riff+".main.wav", riff+".png")
 	holds(stored("view_spectrogram", `{"id":"`+riff+`"}`), ".png")
 	holds(stored("get_take", `{"take_id":"`+id("takes/vocoder-*.json")+`"}`), `"text":"hello"`)
+	holds(stored("get_take", `{"take_id":"`+id("takes/vocoder-*.json")+`"}`), `"speech_wav":`+strconv.Quote(filepath.Join(s.home, "sessions", "song", "speech", id("speech/*.wav")+".wav")))
 	holds(stored("validate_score", `{"score":"`+id("scores/*.json")+`"}`), `"ok":true`, `"events":2`)
 	holds(stored("op1_get_seed", `{"seed_id":"`+id("seeds/*.json")+`"}`), `"progression":["C4","G4"]`)
 	for _, audio := range []string{"samples/*.wav", "speech/*.wav", "backups/*-track2.wav"} {
@@ -89,4 +91,12 @@ func TestAHomeOfTheFirstReleaseOpensWhole(t *testing.T) {
 		}
 		return err
 	}))
+}
+
+func TestAHomeThatIsNoLongerThereIsNotReplacedInSilence(t *testing.T) {
+	s := newShell(t)
+	s.succeeds("mode", "guided")
+	assert.NotContains(t, s.succeeds("status", "--sim"), "moved or renamed")
+	require.NoError(t, os.Rename(s.home, filepath.Join(t.TempDir(), "renamed")))
+	assert.Contains(t, s.succeeds("status", "--sim"), "moved or renamed")
 }

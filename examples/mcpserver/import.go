@@ -3,8 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/backline/backline/internal/migrate"
+	"github.com/backline/backline/session"
 )
 
 type importCmd struct{}
@@ -22,8 +24,24 @@ func (importCmd) Run(a *app) error {
 		for _, path := range report.Beside {
 			fmt.Fprintf(a.stdout, "  The home's own file stays in use, and %s's is beside it: %s\n", source.Name, path)
 		}
+		if source.IsHome() && len(report.Beside) > 0 {
+			failed = errors.Join(failed, a.inherit(source))
+		}
 	}
 	return failed
+}
+
+func (a *app) inherit(source migrate.Source) error {
+	other, err := session.Open(source.Dir, nil)
+	if err != nil {
+		return err
+	}
+	defer other.Close()
+	taken, err := a.home.Inherit(a.ctx, other)
+	if len(taken) > 0 {
+		fmt.Fprintf(a.stdout, "  These were not set here, and are now as in %s: %s\n", source.Name, strings.Join(taken, ", "))
+	}
+	return err
 }
 
 func (a *app) importNotices() (notices []string) {

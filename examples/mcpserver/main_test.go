@@ -192,6 +192,30 @@ func TestImportCopiesAndOverwritesNothing(t *testing.T) {
 	assert.NotContains(t, s.succeeds("status", "--sim"), "mcpserver import")
 }
 
+func TestImportIntoAHomeInUseBringsGuidedModeAndKeys(t *testing.T) {
+	user, s := t.TempDir(), newShell(t)
+	t.Setenv("HOME", user)
+	t.Setenv("USERPROFILE", user)
+	theirs := filepath.Join(user, "Music", "op-bridge")
+	require.NoError(t, os.MkdirAll(theirs, 0o755))
+	require.NoError(t, os.MkdirAll(s.home, 0o755))
+	for path, content := range map[string]string{
+		filepath.Join(theirs, "config.json"): `{"mode":"guided","constraints":{"key":"E dorian"},"midi_channel":9}`,
+		filepath.Join(theirs, "secrets.env"): "GEMINI_API_KEY=theirs\nBACKLINE_TOKEN=theirs\n",
+		filepath.Join(s.home, "config.json"): `{"midi_channel":3}`,
+		filepath.Join(s.home, "secrets.env"): "BACKLINE_TOKEN=ours\n",
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+	}
+	assert.Contains(t, s.succeeds("import"), "as in op-bridge: constraints, mode, GEMINI_API_KEY\n")
+	assert.Equal(t, "guided\n", s.succeeds("mode"))
+	assert.Contains(t, s.succeeds("constraints"), "E dorian")
+	assert.Regexp(t, `midi_channel\W+3`, s.succeeds("settings"))
+	secrets, err := os.ReadFile(filepath.Join(s.home, "secrets.env"))
+	require.NoError(t, err)
+	assert.Equal(t, "BACKLINE_TOKEN=ours\nGEMINI_API_KEY=theirs\n", string(secrets))
+}
+
 func skipIfShort(t *testing.T) {
 	t.Helper()
 	if testing.Short() {

@@ -24,6 +24,9 @@ type Source struct {
 	entries   []string // what is copied
 }
 
+// IsHome reports whether the source is laid out like a home, with settings and secrets.
+func (s Source) IsHome() bool { return s.into == "" }
+
 // Sources lists the older servers' default folders that exist and are not the
 // home itself.
 func Sources(home string) []Source {

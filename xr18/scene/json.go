@@ -28,11 +28,15 @@ func parseJSON(data []byte) (*Scene, error) {
 		return nil, &DamageError{Problems: []Problem{{Message: err.Error()}}}
 	}
 	var doc preset.Document
-	switch err := json.Unmarshal(data, &doc); {
-	case err != nil || len(doc.Values) == 0:
+	if json.Unmarshal(data, &doc) != nil || len(doc.Values) == 0 {
 		return nil, ErrNotAScene
-	case doc.Profile != "" && !strings.EqualFold(doc.Profile, preset.Profile):
+	}
+	switch text.Fold(doc.Profile) {
+	case "", preset.Profile:
+	case "x32", "m32":
 		return nil, ErrX32
+	default:
+		return nil, &DamageError{Problems: []Problem{{Message: fmt.Sprintf("its profile is %q, and must be %q", text.Clip(doc.Profile, 40), preset.Profile)}}}
 	}
 	s := &Scene{
 		Name: doc.Name, Notes: doc.Notes, Board: &xr18.Board{Model: doc.Mixer.Model},

@@ -97,3 +97,13 @@ func TestANameInAnotherEncodingNeverReachesTheMixerSpoilt(t *testing.T) {
 		assert.Equal(t, "Zoë vox", parse(t, file).Board.Get("/ch/01/config/name").Value.String())
 	}
 }
+
+func TestOnlyAnX32PresetIsCalledOne(t *testing.T) {
+	read := func(profile string) error {
+		_, err := scene.Parse([]byte(`{"profile":"` + profile + `","values":{"/ch/01/mix/on":1}}`))
+		return err
+	}
+	require.NoError(t, read(" XAir "))
+	require.ErrorIs(t, read("x32"), scene.ErrX32)
+	require.ErrorContains(t, read("xair."), `its profile is "xair."`)
+}
