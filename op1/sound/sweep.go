@@ -35,7 +35,7 @@ type Sweep struct {
 
 // ErrKnobUnknown refuses a sweep that could not put its knob back. The unit cannot
 // be asked where a knob is, so that takes a value sent before or the slot's file.
-var ErrKnobUnknown = errors.New("sound: the knob could not be put back, since where it stands is not known")
+var ErrKnobUnknown = errors.New("sound: the knob could not be put back, since nothing says where it stands")
 
 // middle is where a knob that cannot be put back is left.
 const middle = 64
