@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
@@ -26,8 +27,8 @@ func (t *tools) seedTools() []mcp.Tool {
 type (
 	captureSeedArgs struct {
 		Wait    float64 `json:"wait_seconds" default:"60" range:"0.01,600" doc:"for the first note"`
-		Max     float64 `json:"max_seconds" default:"40" range:"0.01,600"`
-		Silence float64 `json:"silence_seconds" default:"4" range:"0.01," doc:"ends it; raise it for long held chords"`
+		Max     float64 `json:"max_seconds" range:"0.01,600" doc:"default: until the player stops, or 10 minutes with the wait"`
+		Silence float64 `json:"silence_seconds" default:"4" range:"0.01," doc:"with no key or pedal down ends it"`
 		Name    string  `json:"name"`
 	}
 	seedResult struct {
@@ -35,16 +36,19 @@ type (
 		Reason   string `json:"reason,omitempty"`
 		ScoreID  string `json:"score_id,omitempty"`
 		*session.Seed
-		Score *score.Score `json:"score,omitempty"`
-		More  string       `json:"more,omitempty"`
+		Score    *score.Score `json:"score,omitempty"`
+		More     string       `json:"more,omitempty"`
+		Warnings []string     `json:"warnings,omitempty"`
 	}
 )
 
 func (t *tools) captureSeed(_ context.Context, in captureSeedArgs) (mcp.Work[seedResult], error) {
 	opts := seed.Options{Wait: arg.Duration(in.Wait), Max: arg.Duration(in.Max), Silence: arg.Duration(in.Silence)}
-	return mcp.Work[seedResult]{Name: cmp.Or(in.Name, "seed"), Expected: opts.Wait + opts.Max, Run: func(ctx context.Context) (seedResult, error) {
+	const usualSeed = 40 * time.Second
+	expected := opts.Wait + cmp.Or(opts.Max, usualSeed)
+	return mcp.Work[seedResult]{Name: cmp.Or(in.Name, "seed"), Expected: expected, Run: func(ctx context.Context) (seedResult, error) {
 		var heard *seed.Captured
-		listening, stage := staged(ctx, opts.Wait+opts.Max)
+		listening, stage := staged(ctx, expected)
 		stage("listening for the player")
 		failure := t.use(listening, "op1_capture_seed", func(ctx context.Context, dev *op1.Device) (err error) {
 			heard, err = seed.Capture(ctx, dev, &opts)
@@ -59,6 +63,7 @@ func (t *tools) captureSeed(_ context.Context, in captureSeedArgs) (mcp.Work[see
 		// A cancel only ends the listening.
 		stored, err := t.home.SaveSeed(context.WithoutCancel(ctx), in.Name, heard)
 		out := resultOfSeed(stored).brief()
+		out.Warnings = heard.Recording.Warnings
 		failure = errors.Join(failure, err)
 		if failure != nil {
 			return out, mcp.Refuse(failure, out)

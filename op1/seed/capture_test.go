@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backline/backline/internal/store/storetest"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
 	"github.com/backline/backline/op1/seed"
@@ -58,6 +59,7 @@ func TestAKeyStillDownAtTheLimitHasNoDurationButStillPlays(t *testing.T) {
 	require.Len(t, c.Notes, 1)
 	assert.Nil(t, c.Notes[0].Duration)
 	assert.Nil(t, c.Tempo)
+	assert.Equal(t, seed.OutOfTime, c.Ended)
 	assert.Equal(t, []score.Note{{Duration: 2, Pitch: 60, Velocity: 127}}, c.Score().Notes)
 }
 
@@ -88,6 +90,7 @@ func TestACancelKeepsWhatWasHeard(t *testing.T) {
 	require.ErrorIs(t, err, context.Canceled)
 	defer c.Close()
 	assert.Equal(t, []string{"C4", "E4"}, c.Progression)
+	assert.Equal(t, seed.CutShort, c.Ended)
 }
 
 func TestAStoredSeedFromOpBridgeBecomesAScore(t *testing.T) {
@@ -102,4 +105,33 @@ func TestAStoredSeedFromOpBridgeBecomesAScore(t *testing.T) {
 		Tempo: 120, SendClock: new(false), Notes: []score.Note{{Start: 1, Duration: 3, Pitch: 58, Velocity: 127}},
 		Bends: []score.Bend{{Points: []score.Point{{Beat: 2, Value: -900}}}}, Sustain: []score.Pedal{{Start: 0, End: 3}},
 	}, s.Score())
+}
+
+func TestHeldChordsAreNoSilenceAndALongIdeaIsHeardOut(t *testing.T) {
+	slow, err := score.Build(score.Score{Tempo: 60}).Notes(11, "A3+C4+E4 F3+A3+C4 G3+B3+D4 A3+C4+E4").Score()
+	require.NoError(t, err)
+	sim := op1test.New(nil)
+	require.NoError(t, sim.PlayKeys(slow))
+	c := capture(t, sim, nil)
+	assert.Equal(t, 12, c.NoteCount)
+	assert.InDelta(t, 44, c.Seconds, 0.01)
+	assert.Equal(t, seed.Stopped, c.Ended)
+}
+
+func TestTheNotesAreHeardWhenTheSoundCannotBe(t *testing.T) {
+	for _, c := range []struct {
+		free    int64
+		noAudio bool
+		sound   bool
+	}{{free: 400e6, sound: true}, {free: 101e6}, {free: 1e11, noAudio: true}} {
+		sim, dir := player(t, "C4 E4"), t.TempDir()
+		sim.SetFaults(op1test.Faults{NoAudio: c.noAudio})
+		storetest.Space(t, dir, c.free)
+		heard, err := seed.Capture(t.Context(), op1.New(sim, &op1.Options{TempDir: dir}), nil)
+		require.NoError(t, err)
+		assert.Equal(t, []string{"C4", "E4"}, heard.Progression)
+		assert.Equal(t, c.sound, heard.Audio != nil)
+		assert.Equal(t, c.sound, len(heard.Recording.Warnings) == 0, heard.Recording.Warnings)
+		assert.NoError(t, heard.Close())
+	}
 }

@@ -1,11 +1,13 @@
 package seed
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"gitlab.com/gomidi/midi/v2"
 
+	"github.com/backline/backline/internal/cc"
 	"github.com/backline/backline/score"
 )
 
@@ -17,6 +19,8 @@ type listener struct {
 	first, last time.Duration
 	notes       []Note
 	moves       []Move
+	held        int // keys
+	pedal       bool
 	down        [128]struct {
 		note  int // its place in notes, plus 1; 0 while the key is up
 		since time.Duration
@@ -28,7 +32,7 @@ func seconds(d time.Duration) float64 {
 }
 
 func (l *listener) hear(at time.Duration, data []byte) {
-	if len(data) != 3 || data[1]|data[2] > 127 || l.events > 0 && l.done(at) {
+	if len(data) != 3 || data[1]|data[2] > 127 || l.limit(at) != "" {
 		return
 	}
 	var channel, number, value uint8
@@ -39,6 +43,7 @@ func (l *listener) hear(at time.Duration, data []byte) {
 		l.release(number, at)
 		l.notes = append(l.notes, Note{At: l.count(at), Pitch: pitch, Name: pitch.String(), Velocity: int(value)})
 		l.down[number].note, l.down[number].since = len(l.notes), at
+		l.held++
 	case msg.GetNoteEnd(&channel, &number):
 		// The release of a key pressed before listening began starts nothing.
 		if l.release(number, at) {
@@ -46,6 +51,9 @@ func (l *listener) hear(at time.Duration, data []byte) {
 		}
 	case msg.GetControlChange(&channel, &number, &value):
 		l.moves = append(l.moves, Move{At: l.count(at), Type: controlMove, CC: new(int(number)), Value: int(value), Channel: int(channel) + 1})
+		if number == cc.SustainPedal {
+			l.pedal = value >= cc.On
+		}
 	case msg.GetPitchBend(&channel, &bend, nil):
 		l.moves = append(l.moves, Move{At: l.count(at), Type: wheelMove, Value: int(bend), Channel: int(channel) + 1})
 	}
@@ -65,20 +73,39 @@ func (l *listener) release(key uint8, at time.Duration) bool {
 	held := l.down[key]
 	if held.note > 0 {
 		l.notes[held.note-1].Duration, l.down[key].note = new(seconds(max(0, at-held.since))), 0
+		l.held--
 	}
 	return held.note > 0
 }
 
-func (l *listener) done(now time.Duration) bool {
-	if l.events == 0 {
-		return now >= l.Wait
+// limit returns the limit that has been reached, or "".
+func (l *listener) limit(now time.Duration) End {
+	switch {
+	case l.events >= MaxEvents:
+		return TooManyEvents
+	case l.events > 0 && now-l.first >= l.Max:
+		return OutOfTime
 	}
-	return now-l.first >= l.Max || now-l.last >= l.Silence || l.events >= MaxEvents
+	return ""
+}
+
+// end returns why listening should end now, or "". Someone who holds a key or
+// the pedal is still playing, and someone who has only touched a control has not begun.
+func (l *listener) end(now time.Duration) End {
+	resting := l.held == 0 && !l.pedal && now-l.last >= l.Silence
+	if l.events > 0 && resting && (len(l.notes) > 0 || now >= l.Wait) {
+		return Stopped
+	}
+	return l.limit(now)
+}
+
+func (l *listener) done(now time.Duration) bool {
+	return l.events == 0 && now >= l.Wait || l.end(now) != ""
 }
 
 // seed analyses what was heard until a time.
 func (l *listener) seed(end time.Duration) Seed {
-	s := Seed{Seconds: seconds(l.last - l.first), Events: l.events, Notes: append([]Note{}, l.notes...), Moves: append([]Move{}, l.moves...)}
+	s := Seed{Seconds: seconds(l.last - l.first), Ended: cmp.Or(l.end(end), CutShort), Events: l.events, Notes: append([]Note{}, l.notes...), Moves: append([]Move{}, l.moves...)}
 	if slices.ContainsFunc(s.Notes, func(n Note) bool { return n.Duration == nil }) {
 		s.Seconds = seconds(min(max(end, l.last)-l.first, l.Max))
 	}

@@ -42,3 +42,16 @@ func FuzzListener(f *testing.F) {
 		require.NoError(t, s.Score().Validate())
 	})
 }
+
+func TestThePedalKeepsListeningOpenAndAControlAloneStartsNoSilence(t *testing.T) {
+	l := listener{Options: Options{Wait: time.Minute, Max: time.Hour, Silence: 4 * time.Second}}
+	l.hear(time.Second, []byte{0xB0, 1, 10})
+	assert.False(t, l.done(20*time.Second), "no key has been played yet")
+	l.hear(20*time.Second, []byte{0xB0, 64, 127})
+	l.hear(21*time.Second, []byte{0x90, 60, 100})
+	l.hear(22*time.Second, []byte{0x80, 60, 0})
+	assert.False(t, l.done(30*time.Second))
+	l.hear(30*time.Second, []byte{0xB0, 64, 0})
+	assert.False(t, l.done(33*time.Second))
+	assert.True(t, l.done(34*time.Second))
+}

@@ -13,9 +13,11 @@ import (
 // A Seed is something that a person played. Its JSON is op-bridge's, so its
 // times are in seconds, from the first event.
 type Seed struct {
-	Seconds   float64 `json:"seconds"` // to the last event, or to the end of listening if a key was still down
-	NoteCount int     `json:"note_count"`
-	Events    int     `json:"raw_event_count"`
+	Seconds float64 `json:"seconds"` // to the last event, or to the end of listening if a key was still down
+	// Ended says why listening ended. Older seeds do not have it.
+	Ended     End `json:"ended,omitempty"`
+	NoteCount int `json:"note_count"`
+	Events    int `json:"raw_event_count"`
 
 	// Progression lists the names of the chords.
 	Progression []string `json:"progression"`
@@ -29,6 +31,17 @@ type Seed struct {
 	// controller mode, its encoders.
 	Moves []Move `json:"knob_moves"`
 }
+
+// An End is the reason that listening ended.
+type End string
+
+// The ends of a seed. After any but the first, the person may have played on.
+const (
+	Stopped       End = "the player stopped, with every key and the pedal up"
+	OutOfTime     End = "the time limit was reached; the player may have gone on"
+	TooManyEvents End = "the limit of notes and moves was reached; the player may have gone on"
+	CutShort      End = "listening was cut short; the player may have gone on"
+)
 
 // A Note is one key that was pressed.
 type Note struct {
