@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/backline/backline/internal/store"
 )
 
 // readRate is how fast FieldTapeKit measured a unit's files to be read, in bytes a second.
@@ -182,6 +184,13 @@ var errSpoilt = errors.New("a faulty copy could not be removed")
 
 // copyFile leaves a checked copy or none. A track may be 127 MB, so it is not held in memory.
 func (s *Store) copyFile(ctx context.Context, from, name string, place func(string) (string, error)) (int64, error) {
+	info, err := os.Stat(from)
+	if err != nil {
+		return 0, err
+	}
+	if err := store.CheckSpace(s.dir, info.Size()); err != nil {
+		return 0, err
+	}
 	to, err := place(name)
 	if err != nil {
 		return 0, err

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/backline/backline/internal/store/storetest"
 )
 
 var overMTP = map[string]string{
@@ -69,6 +71,17 @@ func TestABackupSaysWhatItCouldNotReach(t *testing.T) {
 
 	_, err = Folder(t.TempDir())
 	assert.ErrorContains(t, err, "not from an OP-1")
+}
+
+func TestATapeThatDoesNotFitIsNamedAndThePresetsAreKept(t *testing.T) {
+	v, s := folderOf(t, overMTP), NewStore(t.TempDir())
+	require.NoError(t, os.Truncate(filepath.Join(v.Dir, "mixdown/side_a.wav"), 60e6))
+	storetest.Space(t, s.dir, 120e6)
+	c, err := s.BackUp(t.Context(), v, nil)
+	require.NoError(t, err)
+	require.Len(t, c.Missed, 1)
+	assert.ErrorContains(t, c.Missed[0].Err, "no space left")
+	assert.Equal(t, len(overMTP)-1, c.Files)
 }
 
 func TestAFolderThatHoldsTheStoreIsNotCopiedIntoItself(t *testing.T) {

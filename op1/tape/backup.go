@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/op1"
 )
 
@@ -38,6 +39,9 @@ func (d *Deck) Backup(ctx context.Context, opts *BackupOptions) (*Stems, error) 
 	places := []int{1, 2, 3, 4}
 	if unit.Channels > 2*op1.Tracks {
 		places = append(places, mainMix)
+	}
+	if err := d.checkSpace(len(places), opts.Length); err != nil {
+		return nil, err
 	}
 	set, err := createStems(d.opts.BackupDir, opts.Name, places...)
 	if err != nil {
@@ -102,6 +106,18 @@ func (d *Deck) EstimateBackup(opts *BackupOptions) (time.Duration, error) {
 	return expected, d.dev.Check(playback(0, MaxLength))
 }
 
+// checkSpace refuses stems that would not fit. How much of a whole tape is sound
+// shows only as it plays, so room for a minute lets that begin; a stem that later
+// reaches the disk's reserve ends the copy, and keeps what it has.
+func (d *Deck) checkSpace(stems int, length time.Duration) error {
+	const frameBytes = 2 * 4
+	need := int64(stems) * int64(frameOf(cmp.Or(length, time.Minute))) * frameBytes
+	if err := store.CheckSpace(d.opts.BackupDir, need); err != nil {
+		return fmt.Errorf("tape: nothing was copied: %w", err)
+	}
+	return nil
+}
+
 // remarks says what is amiss with stems that were played from the unit.
 func (s *Stems) remarks() (warnings []string) {
 	if s.Main.Path == "" {
@@ -120,6 +136,9 @@ func (s *Stems) remarks() (warnings []string) {
 // the copy is whole is an error.
 func (d *Deck) keepTrack(ctx context.Context, track int) (*Stems, error) {
 	if _, err := d.awaitQuiet(ctx); err != nil {
+		return nil, err
+	}
+	if err := d.checkSpace(1, 0); err != nil {
 		return nil, err
 	}
 	set, err := createStems(d.opts.BackupDir, "before-clearing", track)

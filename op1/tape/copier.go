@@ -60,7 +60,7 @@ func (c *copier) stopped() bool {
 }
 
 // hear takes a block that starts at a frame of the tape, which is negative before the tape rolls.
-func (c *copier) hear(frame int, b op1.Block) error {
+func (c *copier) hear(frame int, b op1.Block) (err error) {
 	if b.Channels < 2*op1.Tracks {
 		return errors.New("tape: the unit no longer sends its tracks over USB; set it to 10CH (hand step usb_audio_mode)")
 	}
@@ -88,9 +88,7 @@ func (c *copier) hear(frame int, b op1.Block) error {
 		for i := from - frame; i < to-frame; i++ {
 			c.pair = append(c.pair, b.Samples[i*b.Channels+left], b.Samples[i*b.Channels+left+1])
 		}
-		if err := stem.write(from, c.pair); err != nil {
-			return err
-		}
+		err = cmp.Or(err, stem.write(from, c.pair)) // the other stems still get their part
 	}
-	return nil
+	return err
 }

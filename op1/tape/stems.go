@@ -160,7 +160,7 @@ func (w *stemWriter) finish(frames int, whole bool) (Stem, error) {
 // discard removes a stem that holds nothing.
 func (w *stemWriter) discard() {
 	_ = w.file.Close()
-	_ = os.Remove(w.base + unfinished)
+	_ = store.Remove(w.base + unfinished)
 }
 
 func trim(path string, length time.Duration) error {
@@ -173,9 +173,10 @@ func trim(path string, length time.Duration) error {
 	if err := errors.Join(audio.Slice(0, length).WriteWAV(trimmed), audio.Close()); err != nil {
 		return err
 	}
-	return os.Rename(trimmed, path)
+	return store.Move(trimmed, path)
 }
 
+// commit renames a file that is known to have reached the disk.
 func commit(from, to string) error {
 	f, err := os.OpenFile(from, os.O_WRONLY, 0)
 	if err != nil {
@@ -184,7 +185,7 @@ func commit(from, to string) error {
 	if err := errors.Join(f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(from, to)
+	return store.Move(from, to)
 }
 
 // measure reads the file back.
