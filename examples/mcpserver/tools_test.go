@@ -53,6 +53,11 @@ func TestEveryToolOfTheOlderServersIsHereWithItsArguments(t *testing.T) {
 	assert.Equal(t, map[string]int{"op-bridge": 72, "xr18-mcp": 28, "xr18": 24}, counts)
 }
 
+// correctedDefaults are the defaults that differ from an older tool's on purpose.
+var correctedDefaults = map[string]string{
+	"op1_stream_to_tape start": "now", // play starts no recording, and its count-in makes the audio late
+}
+
 // checkArguments holds a tool to an older one's arguments. If that list is
 // complete, nothing else may be required.
 func checkArguments(t *testing.T, tool mcp.ToolInfo, arguments []string, complete bool) {
@@ -63,6 +68,9 @@ func checkArguments(t *testing.T, tool mcp.ToolInfo, arguments []string, complet
 		property := schema.Properties[name]
 		if !assert.NotNil(t, property, "%s lacks %s", tool.Name, name) || property.Default == nil {
 			continue
+		}
+		if corrected, ok := correctedDefaults[tool.Name+" "+name]; ok {
+			value = corrected
 		}
 		if hasDefault {
 			assert.Equal(t, strings.TrimSuffix(value, ".0"), fmt.Sprint(decoded[any](t, string(property.Default))), "%s: the default of %s", tool.Name, name)

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/op1/voice"
 	"github.com/backline/backline/session"
 	"github.com/backline/backline/take"
@@ -19,9 +21,12 @@ type (
 		WAVPath string `json:"wav_path" doc:"an audio file or a take's id, instead of text"`
 		speechArgs
 		Gain    float64 `json:"gain_db" default:"0"`
-		Start   string  `json:"start" default:"play" enum:"play,now" doc:"use now; play first presses play and counts in, which does not start a recording"`
+		Start   string  `json:"start" default:"now" enum:"play,now" doc:"play first presses play and counts in"`
 		CountIn float64 `json:"count_in_beats" default:"4" range:"0,"`
-		Tempo   float64 `json:"tempo" range:"20,300" doc:"only times the count-in"`
+		Tempo   float64 `json:"tempo" range:"20,300" doc:"of the tape's bars; default: the last one set"`
+		FromBar int     `json:"from_bar" range:"1," doc:"put it on this bar, in two calls as op1_record_to_tape"`
+		Track   int     `json:"track" range:"1,4" doc:"with from_bar; default: the selected one"`
+		Overdub bool    `json:"overdub" doc:"with from_bar: add to what the track holds"`
 		Record  bool    `json:"record" default:"true"`
 		Name    string  `json:"name"`
 		Verify  bool    `json:"verify" default:"true" doc:"prove the take by playback"`
@@ -29,12 +34,20 @@ type (
 	streamResult struct {
 		Streamed bool `json:"streamed"`
 		tapeOutcome
-		SourceWAV string  `json:"source_wav"`
-		Seconds   float64 `json:"seconds"`
-		CountIn   float64 `json:"count_in_seconds"`
-		Start     string  `json:"start"`
-		LagMS     int64   `json:"lag_ms,omitempty"`
+		SourceWAV string   `json:"source_wav"`
+		Seconds   float64  `json:"seconds"`
+		CountIn   float64  `json:"count_in_seconds"`
+		Start     string   `json:"start"`
+		LagMS     int64    `json:"lag_ms,omitempty"`
+		Landed    *landing `json:"landed,omitempty"`
 		arg.Take
+	}
+	// A landing is where audio starts on the tape.
+	landing struct {
+		Seconds float64 `json:"seconds"`
+		Bar     int     `json:"bar,omitempty"`
+		Beat    float64 `json:"beat,omitempty"`
+		Tempo   float64 `json:"tempo,omitempty"`
 	}
 )
 
@@ -43,7 +56,7 @@ func (t *tools) stream(ctx context.Context, in streamArgs) (work mcp.Work[stream
 	if err != nil {
 		return work, err
 	}
-	opts := &voice.StreamOptions{Gain: take.DB(in.Gain), Play: in.Start == "play", SkipProof: !in.Verify, Dir: t.home.DevicePath("tape")}
+	opts := &voice.StreamOptions{Gain: take.DB(in.Gain), Play: in.Start == "play", Tempo: in.Tempo, SkipProof: !in.Verify, Dir: t.home.DevicePath("tape")}
 	if opts.Play {
 		const usualTempo = 120
 		opts.Delay = arg.Duration(in.CountIn * 60 / cmp.Or(in.Tempo, dev.Beliefs().Tempo.Value, usualTempo))
@@ -59,7 +72,23 @@ func (t *tools) stream(ctx context.Context, in streamArgs) (work mcp.Work[stream
 	}
 	work.Name = cmp.Or(in.Name, "input-tape")
 	out := streamResult{SourceWAV: path, Seconds: arg.Seconds(audio.Duration()), CountIn: arg.Seconds(opts.Delay), Start: in.Start}
-	work.Expected, err = prepared.Estimate(dev)
+	send := prepared.Send
+	// Finding where it landed takes as long as the tape before it, and a track in use has to be copied.
+	work.MayOverrun = true
+	if in.FromBar == 0 && in.Track == 0 {
+		work.Expected, err = prepared.Estimate(dev)
+	} else {
+		place := voice.Place{Name: work.Name, Track: in.Track, FromBar: in.FromBar, Overdub: in.Overdub}
+		out.CountIn = 0
+		work.Expected, err = t.estimate(func(_ *op1.Device, d *tape.Deck) (time.Duration, error) { return prepared.EstimatePlace(d, place) })
+		send = func(ctx context.Context, dev *op1.Device) (*voice.Streamed, error) {
+			deck, err := t.deck(dev, nil)
+			if err != nil {
+				return nil, err
+			}
+			return prepared.Place(ctx, deck, place)
+		}
+	}
 	work.Run = func(ctx context.Context) (_ streamResult, err error) {
 		if path == "" {
 			if out.SourceWAV, err = t.saveSpeech(in.Name, audio); err != nil {
@@ -67,7 +96,10 @@ func (t *tools) stream(ctx context.Context, in streamArgs) (work mcp.Work[stream
 			}
 		}
 		origin := session.Origin{Text: in.Text, SourceWAV: out.SourceWAV, SpeechWAV: out.SourceWAV}
-		err = t.send(session.WithLength(ctx, work.Expected), prepared, session.Draft{Name: work.Name, Kind: "input", Origin: origin}, in.Record, &out)
+		err = t.send(session.WithLength(ctx, work.Expected), send, session.Draft{Name: work.Name, Kind: "input", Origin: origin}, in.Record, &out)
+		if err == nil && out.Recorded != nil && !*out.Recorded && in.FromBar == 0 && in.Track == 0 {
+			err = needStep("input_to_tape", out.Reason, out)
+		}
 		return out, err
 	}
 	return work, err
@@ -85,10 +117,14 @@ func (t *tools) streamSource(ctx context.Context, in streamArgs) (audio *take.Au
 	return t.openAudio(ctx, in.WAVPath)
 }
 
-func (t *tools) send(ctx context.Context, stream *voice.Stream, draft session.Draft, keep bool, out *streamResult) error {
+func (t *tools) send(ctx context.Context, send func(context.Context, *op1.Device) (*voice.Streamed, error), draft session.Draft, keep bool, out *streamResult) error {
 	var sent *voice.Streamed
 	played, err := t.perform(ctx, "op1_stream_to_tape", draft, func(ctx context.Context, dev *op1.Device) (_ *op1.Recording, err error) {
-		if sent, err = stream.Send(ctx, dev); sent == nil {
+		sent, err = send(ctx, dev)
+		if waiting, ok := errors.AsType[*tape.WaitingError](err); ok {
+			out.Track, out.Stem = waiting.Track, waiting.Stem
+		}
+		if sent == nil {
 			return nil, err
 		}
 		if !keep {
@@ -96,7 +132,9 @@ func (t *tools) send(ctx context.Context, stream *voice.Stream, draft session.Dr
 		}
 		return sent.Recording, err
 	})
-	if sent == nil {
+	if sent == nil && out.Track != 0 {
+		return mcp.Refuse(err, out.tapeOutcome)
+	} else if sent == nil {
 		return err
 	}
 	out.Streamed, out.LagMS = sent.Heard, sent.Lag.Milliseconds()
@@ -104,11 +142,13 @@ func (t *tools) send(ctx context.Context, stream *voice.Stream, draft session.Dr
 	if out.Take = played.Take; out.Analysis != nil {
 		out.Analysis.Hint = "" // it is about notes
 	}
-	switch out.Summary = ""; {
-	case err != nil:
+	out.Summary = sent.Landing()
+	if sent.At != nil {
+		out.Landed = &landing{Seconds: arg.Seconds(*sent.At), Tempo: sent.Tempo}
+		out.Landed.Bar, out.Landed.Beat, _ = sent.Position()
+	}
+	if err != nil {
 		return mcp.Refuse(err, out.tapeOutcome)
-	case sent.Recorded != nil && !*sent.Recorded:
-		return needStep("input_to_tape", sent.Reason, *out)
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ func (t *tools) voiceTools() []mcp.Tool {
 	return []mcp.Tool{
 		mcp.Reads("op1_list_voices", "List the computer's speech voices.", listVoices),
 		mcp.Long(vocoderTool, "Speak words through the vocoder over held chords, and score how clear they came back. Needs the hand step vocoder_setup; see get_guide vocoder.", t.speak).Outcome("spoken").Destructive(),
-		mcp.Long("op1_stream_to_tape", "Put speech or an audio file on the tape, dry. The person starts the recording (hand step input_to_tape); this stops it and proves the take by playback.", t.stream).Outcome("streamed").Destructive(),
+		mcp.Long("op1_stream_to_tape", "Put speech or an audio file on the tape, dry. With from_bar it checks the track, asks for hands, and lands on that bar. Without, the person starts the recording (hand step input_to_tape), and the result says where it landed.", t.stream).Outcome("streamed").Destructive(),
 		mcp.Acts("op1_probe_usb_input", "Send a test tone, and report whether the USB input reaches the tape, a vocoder or nothing.", t.probeInput),
 	}
 }

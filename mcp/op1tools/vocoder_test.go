@@ -81,5 +81,20 @@ func TestAStreamAsksForHandsUntilItIsFoundOnTheTape(t *testing.T) {
 	require.NoError(t, sim.Do(t.Context(), op1.Step{ID: "input_to_tape", Track: 2}))
 	done := c.Call("op1_stream_to_tape", call, file)
 	assert.Equal(t, []any{true, true, 2.0}, []any{done.Get("streamed"), done.Get("recorded"), done.Get("track")})
+	assert.Equal(t, "now", done.Get("start"))
+	assert.Contains(t, done.Get("summary"), "starts 0.69")
 	assert.Contains(t, c.Fail("op1_stream_to_tape", `{}`).Text, "either text or wav_path")
+}
+
+func TestAStreamWithABarAsksForHandsAndLandsOnIt(t *testing.T) {
+	c, sim, _, arm := tapeRig(t)
+	const call = `{"wav_path": %q, "from_bar": 9, "tempo": 120, "track": 4}`
+	file := syllablesFile(t)
+	first := c.Call("op1_stream_to_tape", call, file)
+	assert.Equal(t, []any{"input_on", "arm_recording"}, []any{first.Get("needs_hands.0.id"), first.Get("needs_hands.1.id")})
+	require.NoError(t, sim.Do(t.Context(), op1.Step{ID: "input_on"}))
+	arm(4)
+	done := c.Call("op1_stream_to_tape", call, file)
+	assert.Equal(t, []any{true, 9.0, 1.0}, []any{done.Get("recorded"), done.Get("landed.bar"), done.Get("landed.beat")})
+	assert.InDelta(t, 16, done.Get("landed.seconds"), 0.003)
 }

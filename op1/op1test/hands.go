@@ -15,6 +15,7 @@ var handSteps = map[string]func(*State){
 	"select_track":  func(*State) {},
 	"arm_recording": func(s *State) { s.Tape.Armed, s.Tape.Playing, s.Tape.Recording = true, false, false },
 	"clear_track":   func(s *State) { s.Tape.Playing, s.Tape.Recording = false, false }, // and see Do
+	"input_on":      func(s *State) { s.Input = InputToTape },
 	"input_to_tape": func(s *State) { s.Input, s.Tape.Armed, s.Tape.Recording = InputToTape, false, true },
 
 	"sync_mode":      func(s *State) { s.Settings.Sync = MIDISync },

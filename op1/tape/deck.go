@@ -64,7 +64,7 @@ func (w *WaitingError) Unwrap() error { return &w.HandsError }
 // the tape has been stopped. The caller closes the Take. A take that did not
 // reach the tape is no error: look at [Take.Recorded].
 func (d *Deck) Record(ctx context.Context, part Part) (*Take, error) {
-	p, err := newPlan(part)
+	p, err := d.newPlan(part)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func (d *Deck) ask(ctx context.Context, waiting *WaitingError) error {
 // unit, apart from waiting for hands and copying a track that is in use, or the
 // error with which it would be refused. It sends nothing.
 func (d *Deck) Estimate(part Part) (time.Duration, error) {
-	p, err := newPlan(part)
+	p, err := d.newPlan(part)
 	if err != nil {
 		return 0, err
 	}
@@ -145,7 +145,7 @@ func (d *Deck) Estimate(part Part) (time.Duration, error) {
 // MayCopy reports whether the next call of Record may find the part's track in
 // use, and so spend [MaxLength] more than was estimated on a copy of it.
 func (d *Deck) MayCopy(part Part) bool {
-	p, err := newPlan(part)
+	p, err := d.newPlan(part)
 	return err == nil && !p.Overdub && d.prepared(p) == nil
 }
 

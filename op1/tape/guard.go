@@ -67,7 +67,10 @@ func (d *Deck) newGuard(p *plan, ready *preparation, old before) (*guard, error)
 func (p *plan) firstSound() (time.Duration, error) {
 	const step, voiceLevel = 50 * time.Millisecond, 0.02
 	if p.Audio == nil {
-		return p.lead + p.firstNote().At, nil
+		return p.lead + p.first.At, nil
+	}
+	if p.dry() {
+		return p.firstDrySound()
 	}
 	for _, span := range p.playing() {
 		for at := span.Start; at < span.End; at += step {
@@ -137,7 +140,7 @@ func (g *guard) inspect(frame int) error {
 }
 
 func (g *guard) silent() error {
-	return fmt.Errorf("%w on track %d, so the take was stopped. Check that the track is selected and not muted, the unit's MIDI channel (hand step midi_settings), and for a vocoder its input (hand step vocoder_setup). A muted track may have recorded the start of the part",
+	return fmt.Errorf("%w on track %d, so the take was stopped. Check that the track is selected and not muted, the unit's MIDI channel (hand step midi_settings), and for a vocoder or dry audio the input (hand step vocoder_setup or input_on). A muted track may have recorded the start of the part",
 		ErrSilent, g.track)
 }
 

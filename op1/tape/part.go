@@ -18,13 +18,18 @@ type Part struct {
 	// Name stands for the part in messages and file names.
 	Name string
 	// Score is what is played. It needs a note, since only a note starts the tape.
+	// It is nil for a part that is only Audio.
 	Score *score.Score
 	// Slot, if set, is selected first. Otherwise the active sound plays.
 	Slot op1.Slot
 	// Audio, if set, is sent to the unit's input from AudioAt, which counts from
-	// beat 0 and may be negative. It is how a vocoder gets its voice.
+	// beat 0 and may be negative. It is how a vocoder gets its voice. With no
+	// Score, it goes onto the tape dry and starts on beat 0.
 	Audio   *take.Audio
 	AudioAt time.Duration
+	// Tempo counts the bars, of four beats, of a part with no Score. The default
+	// is the unit's, if that is known.
+	Tempo float64
 
 	// Track is from 1 to 4. With 0 the selected track is checked, and the
 	// person may arm that one or any other that is empty.
@@ -44,6 +49,7 @@ const beatsPerTapeBar = 4
 type plan struct {
 	Part
 	timeline *score.Timeline // of the score, which has its defaults by now
+	first    score.Event     // the first note-on
 	warnings []string
 
 	// The tape can only be sent to its own bar lines, at the nearest tempo that
@@ -54,8 +60,8 @@ type plan struct {
 	lead  time.Duration
 }
 
-func newPlan(part Part) (*plan, error) {
-	if part.Score == nil {
+func (d *Deck) newPlan(part Part) (*plan, error) {
+	if part.Score == nil && part.Audio == nil {
 		return nil, refuse("score", "there is no score to record")
 	}
 	if part.Track < 0 || part.Track > op1.Tracks {
@@ -64,20 +70,45 @@ func newPlan(part Part) (*plan, error) {
 	if part.FromBar < 0 {
 		return nil, refuse("from_bar", "there is no bar %d; bars count from 1", part.FromBar)
 	}
-	part.Score, part.Name, part.FromBar = part.Score.WithDefaults(), cmp.Or(part.Name, "part"), max(part.FromBar, 1)
-	timeline, err := part.Score.Compile()
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", op1.ErrRefused, err)
+	part.Name, part.FromBar = cmp.Or(part.Name, "part"), max(part.FromBar, 1)
+	p := &plan{Part: part}
+	compile := p.compileScore
+	if p.dry() {
+		compile = func() error { return p.compileAudio(d.dev) }
 	}
-	if len(timeline.Notes) == 0 {
-		return nil, refuse("notes", "there are none, and only a note starts the tape")
+	if err := compile(); err != nil {
+		return nil, err
 	}
-	p := &plan{Part: part, timeline: timeline}
+	return p, p.place()
+}
 
-	beat0 := float64(part.FromBar-1) * part.Score.FirstMeter().Beats() * 60 / timeline.Tempo
+func (p *plan) compileScore() (err error) {
+	p.Score = p.Score.WithDefaults()
+	p.timeline, err = p.Score.Compile()
+	if err != nil {
+		return fmt.Errorf("%w: %w", op1.ErrRefused, err)
+	}
+	if len(p.timeline.Notes) == 0 {
+		return refuse("notes", "there are none, and only a note starts the tape")
+	}
+	events := p.timeline.Events
+	p.first = events[slices.IndexFunc(events, func(e score.Event) bool { return e.Kind == score.NoteOn })]
+	return nil
+}
+
+// place works out where the tape waits.
+func (p *plan) place() error {
+	timeline, beatsPerBar := p.timeline, float64(beatsPerTapeBar)
+	if !p.dry() {
+		beatsPerBar = p.Score.FirstMeter().Beats()
+	}
+	var beat0 float64
+	if p.FromBar > 1 {
+		beat0 = float64(p.FromBar-1) * beatsPerBar * 60 / timeline.Tempo
+	}
 	if end := beat0 + p.length().Seconds(); end > MaxLength.Seconds() {
-		return nil, refuse("from_bar", "from bar %d the part would end at %.1f s, and a tape holds %g s; start earlier or shorten it",
-			part.FromBar, end, MaxLength.Seconds())
+		return refuse("from_bar", "from bar %d the part would end at %.1f s, and a tape holds %g s; start earlier or shorten it",
+			p.FromBar, end, MaxLength.Seconds())
 	}
 	tapeBar := beatsPerTapeBar * 60 / op1.NearestTempo(timeline.Tempo)
 	p.bars = int(math.Floor(beat0/tapeBar + 1e-9))
@@ -91,7 +122,7 @@ func newPlan(part Part) (*plan, error) {
 	if slices.ContainsFunc(timeline.Events, movesMixer) {
 		p.warnings = append(p.warnings, "the score's mixer lanes were left out: the tape records before the mixer")
 	}
-	return p, nil
+	return nil
 }
 
 func refuse(path, format string, args ...any) error {
@@ -115,12 +146,6 @@ func (p *plan) clocked() bool {
 	return p.timeline.Clock && op1.NearestTempo(p.timeline.Tempo) == p.timeline.Tempo
 }
 
-// firstNote returns the first note-on.
-func (p *plan) firstNote() score.Event {
-	events := p.timeline.Events
-	return events[slices.IndexFunc(events, func(e score.Event) bool { return e.Kind == score.NoteOn })]
-}
-
 // setup sets the sound and, if the clock or the bar lines will matter, the tempo.
 func (p *plan) setup() op1.Program {
 	setup := op1.Program{Slot: p.Slot}
@@ -133,7 +158,7 @@ func (p *plan) setup() op1.Program {
 // probe plays one note of the part, which comes out on the selected track.
 func (p *plan) probe() op1.Program {
 	const held = 300 * time.Millisecond
-	on := p.firstNote()
+	on := p.first
 	off := score.Event{At: held, Kind: score.NoteOff, Number: on.Number, Source: on.Source}
 	on.At = 0
 	return op1.Program{Slot: p.Slot, Record: true, Timeline: &score.Timeline{Events: []score.Event{on, off}, Length: held}}
@@ -142,8 +167,8 @@ func (p *plan) probe() op1.Program {
 // take returns the program that is played to the armed tape. Its time 0 is the head's place.
 func (p *plan) take() op1.Program {
 	t := &score.Timeline{Tempo: p.timeline.Tempo, Clock: p.clocked(), Drums: p.timeline.Drums, Notes: p.timeline.Notes, Length: p.lead + p.timeline.Length}
-	if first := p.firstNote(); p.lead+first.At > 0 {
-		t.Events = starter(first)
+	if p.dry() || p.lead+p.first.At > 0 {
+		t.Events = starter(p.first)
 	}
 	for _, e := range p.timeline.Events {
 		if e.At += p.lead; !movesMixer(e) {

@@ -34,7 +34,10 @@ type preparation struct {
 // which may differ between two calls with one score.
 func (d *Deck) fingerprint(p *plan) string {
 	h := sha256.New()
-	fmt.Fprintln(h, p.Slot, p.Track, p.Overdub, p.bars, p.lead, p.timeline.Tempo, p.timeline.Clock, p.Score.Notes)
+	fmt.Fprintln(h, p.Slot, p.Track, p.Overdub, p.bars, p.lead, p.timeline.Tempo, p.timeline.Clock)
+	if !p.dry() {
+		fmt.Fprintln(h, p.Score.Notes)
+	}
 	if p.Audio != nil {
 		fmt.Fprintln(h, p.AudioAt, p.Audio.Duration().Round(time.Second))
 	}
@@ -194,7 +197,11 @@ func (d *Deck) askToArm(ctx context.Context, p *plan, ready *preparation) (*Wait
 		return nil, err
 	}
 	reason := "the tape is in place for " + what + ", and has to be armed without being moved"
-	return &WaitingError{HandsError: op1.HandsError{Reason: reason, Steps: handSteps(ready.Track, "select_track", "arm_recording")}, Track: ready.Track}, nil
+	steps := []string{"select_track", "arm_recording"}
+	if p.dry() {
+		steps[0] = "input_on"
+	}
+	return &WaitingError{HandsError: op1.HandsError{Reason: reason, Steps: handSteps(ready.Track, steps...)}, Track: ready.Track}, nil
 }
 
 // before is what each track held before the take, in mono; nil for nothing.

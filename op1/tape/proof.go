@@ -32,8 +32,11 @@ type evidence struct {
 	gaps                []take.Span // where any of the three dropped out
 }
 
-// playing returns the times during which the part holds a note, from the head's place.
+// playing returns the times during which the part holds a note or sends dry audio, from the head's place.
 func (p *plan) playing() (spans []take.Span) {
+	if p.dry() {
+		return []take.Span{{Start: p.lead, End: p.lead + p.Audio.Duration()}}
+	}
 	for _, n := range p.timeline.Notes {
 		spans = append(spans, take.Span{Start: p.lead + n.Start, End: p.lead + n.End})
 	}

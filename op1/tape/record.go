@@ -18,6 +18,8 @@ type Take struct {
 	Track int
 	// Start is the place of beat 0 on the tape.
 	Start time.Duration
+	// Tempo is the one at which its bars were counted, or 0 for dry audio at the start of the tape.
+	Tempo float64
 	// Recorded is true if playing the tape back showed the part, false if it
 	// did not, and nil if that could not be checked. Reason says it in words.
 	Recorded *bool
@@ -58,7 +60,7 @@ func (d *Deck) record(ctx context.Context, p *plan, ready *preparation) (_ *Take
 	if rec == nil {
 		return nil, err
 	}
-	t := &Take{Recording: rec, Track: g.track, Start: p.start + p.lead, Reason: "the take was cut short, so part of it may be on the tape"}
+	t := &Take{Recording: rec, Track: g.track, Start: p.start + p.lead, Tempo: p.timeline.Tempo, Reason: "the take was cut short, so part of it may be on the tape"}
 	live := pass{rec, rec.Beat0 + rec.Latency}
 	t.present(p)
 	if err == nil && !g.heard {
@@ -84,6 +86,9 @@ func (d *Deck) record(ctx context.Context, p *plan, ready *preparation) (_ *Take
 // program that was sent, in which other tracks play too and beat 0 may come late.
 func (t *Take) present(p *plan) {
 	t.Score, t.Timeline = p.Score, p.timeline
+	if p.dry() {
+		t.Timeline = nil
+	}
 	t.Beat0 += p.lead
 	t.Warnings = append(t.Warnings, p.warnings...)
 	if first := t.Device.Channels - 2*(op1.Tracks-t.Track) - 1; first > 0 {

@@ -40,12 +40,23 @@ func (c *contour) likeness(model *contour, from int) float64 {
 	return min(correlate(c.level[from:to], model.level), correlate(c.slope[from:to], model.slope))
 }
 
+// excerpt returns a stretch of some audio as c holds it, if the audio starts in c at a time.
+func (c *contour) excerpt(start, from, to time.Duration) landmark {
+	first := min(max(0, int((start+from)/contourStep)), len(c.level))
+	end := min(int((start+to)/contourStep), len(c.level))
+	return landmark{
+		contour: contour{level: c.level[first:end], slope: c.slope[first:end]},
+		at:      time.Duration(first)*contourStep - start,
+	}
+}
+
 // correlate compares amplitudes, so that a few loud steps do not decide alone.
+// Each is blended with its neighbours, since a drum hit may fall on either side of a step.
 func correlate(a, b []float64) float64 {
 	amplitudes := func(powers []float64) []float64 {
 		roots := make([]float64, len(powers))
 		for i, p := range powers {
-			roots[i] = math.Sqrt(p)
+			roots[i] = math.Sqrt(powers[max(i-1, 0)] + 2*p + powers[min(i+1, len(powers)-1)])
 		}
 		return roots
 	}

@@ -4,11 +4,15 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"math"
+	"os"
 
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
+	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/op1/voice"
 	"github.com/backline/backline/score"
+	"github.com/backline/backline/take"
 )
 
 // This example needs a speech program, such as eSpeak NG.
@@ -50,4 +54,37 @@ func ExampleProbe() {
 	}
 	fmt.Println(probed.Route)
 	// Output: vocoder
+}
+
+func ExampleStream_Place() {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "tape")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+	sim := op1test.New(nil)
+	deck := tape.New(op1.New(sim, nil), dir, &tape.Options{Hands: sim})
+
+	// A stem from take.Open would do as well.
+	ping := make([]float32, op1.SampleRate)
+	for i := range ping {
+		ping[i] = float32(0.5 * math.Exp(-float64(i)/8000) * math.Sin(float64(i)/10))
+	}
+	audio, err := take.New(op1.SampleRate, ping)
+	if err != nil {
+		log.Fatal(err)
+	}
+	stream, err := voice.NewStream(audio, &voice.StreamOptions{Tempo: 120})
+	if err != nil {
+		log.Fatal(err)
+	}
+	placed, err := stream.Place(ctx, deck, voice.Place{Track: 4, FromBar: 9})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer placed.Close()
+	bar, beat, _ := placed.Position()
+	fmt.Println(*placed.Recorded, "at bar", bar, "beat", beat)
+	// Output: true at bar 9 beat 1
 }

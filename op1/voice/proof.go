@@ -3,13 +3,10 @@ package voice
 import (
 	"context"
 	"errors"
-	"fmt"
 	"hash/fnv"
-	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/op1"
 )
 
@@ -41,6 +38,7 @@ func findLandmark(channels [][]float32) (landmark, error) {
 	for i := range channels[0] {
 		whole.add(pad+i, float64(channels[0][i]+channels[len(channels)-1][i])/2)
 	}
+	whole.add(pad+len(channels[0]), 0) // a sound that ends abruptly clicks there
 	whole.add(2*pad+len(channels[0]), 0)
 	peak := slices.Max(whole.level)
 	if peak < silentPower*contourFrames {
@@ -65,6 +63,26 @@ func (l *landmark) likeness(c *contour, start time.Duration) float64 {
 	return c.likeness(&l.contour, int((start+l.at)/contourStep))
 }
 
+// end returns when the landmark ends in the audio.
+func (l *landmark) end() time.Duration { return l.at + time.Duration(len(l.level))*contourStep }
+
+// lagIn returns how long after a time the audio starts in c, to about a
+// millisecond, and how well it matches there. It looks no further than a limit.
+func (l *landmark) lagIn(c *contour, from, limit time.Duration) (lag time.Duration, best float64) {
+	for at := time.Duration(0); at <= limit; at += contourStep {
+		likeness := l.likeness(c, from+at)
+		if likeness > best {
+			lag, best = at, likeness
+		}
+	}
+	// The top of a parabola through the best step and its neighbours.
+	before, after := l.likeness(c, from+lag-contourStep), l.likeness(c, from+lag+contourStep)
+	if before > 0 && after > 0 && best > max(before, after) {
+		lag += time.Duration(float64(contourStep) * (after - before) / (2 * (2*best - before - after)))
+	}
+	return lag, best
+}
+
 // search winds back past the landmark, whatever the tempo, and plays up to where the tape stopped.
 func (s *Stream) search() op1.Program {
 	back := s.program().Duration() - s.opts.Delay - s.landmark.at
@@ -80,8 +98,8 @@ func (s *Stream) search() op1.Program {
 }
 
 // prove plays the tape until one pair of channels holds the landmark about as
-// clearly as it did live.
-func (s *Stream) prove(ctx context.Context, dev *op1.Device, pair int, live float64, result *Streamed) error {
+// clearly as it did live, and reports whether it did.
+func (s *Stream) prove(ctx context.Context, dev *op1.Device, pair int, live float64, result *Streamed) (bool, error) {
 	var tape ear
 	var best float64
 	next, program := 0, s.search()
@@ -94,42 +112,18 @@ func (s *Stream) prove(ctx context.Context, dev *op1.Device, pair int, live floa
 	}
 	result.Reason = "the audio was sent whole, but the tape could not be played back; do not send it again without listening"
 	if _, err := dev.Run(ctx, program); err != nil {
-		return err
+		return false, err
 	}
 	switch {
 	case best >= alike:
-		return s.found(result)
+		return true, nil
 	case live >= alike || best < partlyAlike:
 		result.Recorded = new(false)
 		result.Reason = "the audio came back live but is not on the tape; the tape must already be recording, which takes holding record and pressing play"
 	default:
 		result.Reason = "the track holds other sound there too, so the audio could not be told apart; listen to the tape"
 	}
-	return nil
-}
-
-// found settles on recorded, unless the same audio has been found on that track before.
-func (s *Stream) found(result *Streamed) error {
-	result.Recorded, result.Reason = new(true), "playing the tape back showed the audio; the tape stands at its end"
-	if s.opts.Dir == "" {
-		return nil
-	}
-	const mostRemembered = 200
-	var ledger struct {
-		Found []string `json:"found"`
-	}
-	path := filepath.Join(s.opts.Dir, "streamed.json")
-	if err := store.IgnoreMissing(store.ReadJSON(path, &ledger)); err != nil {
-		return fmt.Errorf("voice: %w", err)
-	}
-	mark := fmt.Sprintf("%x on track %d", s.landmark.fingerprint(), result.Track)
-	if slices.Contains(ledger.Found, mark) {
-		result.Recorded = nil
-		result.Reason = "playing the tape back showed the audio, but the same audio was put on this track before, and it may be that copy; listen to the tape"
-		return nil
-	}
-	ledger.Found = append(ledger.Found[max(0, len(ledger.Found)-mostRemembered):], mark)
-	return store.WriteJSON(path, ledger)
+	return false, nil
 }
 
 // fingerprint is coarse and relative to the peak, so that it does not depend on the gain.

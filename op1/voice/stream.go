@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/backline/backline/op1"
@@ -29,7 +30,9 @@ type StreamOptions struct {
 	Play bool
 	// Delay is the time before the audio starts, such as a count-in.
 	Delay time.Duration
-	// SkipProof saves playing the tape back, and leaves it unknown whether the audio is on it.
+	// Tempo is that of the tape's bars. The default is the unit's, if that is known.
+	Tempo float64
+	// SkipProof saves playing the tape back, and leaves it unknown whether and where the audio is on it.
 	SkipProof bool
 	// Dir is a folder in which to note what has been found on the tape. Without
 	// one, an earlier copy of the same audio can be mistaken for the new one.
@@ -49,6 +52,21 @@ type Streamed struct {
 	// is not there, and nil if that could not be told. Reason says it in words.
 	Recorded *bool
 	Reason   string
+	// At is where on the tape the audio starts, or nil if that was not observed.
+	At *time.Duration
+	// Tempo is that of the tape's bars, or 0 if it is not known.
+	Tempo float64
+}
+
+// Position returns the bar and the beat at which the audio starts, both from 1,
+// to a hundredth of a beat. ok is false if the place or the tempo is not known.
+func (s *Streamed) Position() (bar int, beat float64, ok bool) {
+	const hundredthsPerBar = 400
+	if s.At == nil || s.Tempo == 0 {
+		return 0, 0, false
+	}
+	hundredths := int(math.Round(max(0, s.At.Minutes()) * s.Tempo * 100))
+	return hundredths/hundredthsPerBar + 1, float64(hundredths%hundredthsPerBar+100) / 100, true
 }
 
 // Close removes the recording. It may be called on nil.
@@ -105,14 +123,15 @@ func NewStream(audio *take.Audio, opts *StreamOptions) (*Stream, error) {
 func (s *Stream) Estimate(dev *op1.Device) (time.Duration, error) {
 	length := s.program().Duration()
 	if !s.opts.SkipProof {
-		length += s.search().Duration() / 2
+		length += s.search().Duration()/2 + s.audio.Duration()
 	}
 	return length, s.check(dev)
 }
 
 // Send sends the audio to the unit's input while a person has the tape recording
-// (the hand step input_to_tape). It lands wherever the tape head is. Send then
-// stops the tape, also on cancel, winds back and plays until it finds the audio.
+// (the hand step input_to_tape). It lands wherever the tape head is; [Stream.Place]
+// puts it on a bar. Send then stops the tape, also on cancel, winds back and plays
+// until it finds the audio, and plays from the start to see where that is.
 //
 // Audio that did not reach the tape is no error: look at Recorded. Once sending
 // has begun the result is returned even with an error, and the caller closes it.
@@ -131,7 +150,7 @@ func (s *Stream) Send(ctx context.Context, dev *op1.Device) (*Streamed, error) {
 		return nil, err
 	}
 	rec.Beat0, rec.Warnings = rec.Beat0+s.opts.Delay, append(rec.Warnings, s.warnings...)
-	result := &Streamed{Recording: rec, Reason: "it was cut short, so part of it may be on the tape"}
+	result := &Streamed{Recording: rec, Tempo: cmp.Or(s.opts.Tempo, dev.Beliefs().Tempo.Value), Reason: "it was cut short, so part of it may be on the tape"}
 	if err != nil {
 		return result, err
 	}
@@ -142,7 +161,7 @@ func (s *Stream) check(dev *op1.Device) error {
 	if s.opts.SkipProof {
 		return dev.Check(s.program())
 	}
-	return dev.Check(s.program(), s.search())
+	return dev.Check(s.program(), s.search(), fromTheStart())
 }
 
 func (s *Stream) program() op1.Program {
@@ -160,10 +179,9 @@ func (s *Stream) judge(ctx context.Context, dev *op1.Device, live *ear, result *
 	var best float64
 	var pair int
 	for p := live.firstTrack(); p < len(live.pairs); p++ {
-		for lag := time.Duration(0); lag <= longestReturn; lag += contourStep {
-			if likeness := s.landmark.likeness(&live.pairs[p], s.opts.Delay+lag); likeness > best {
-				best, pair, result.Lag = likeness, p, lag
-			}
+		lag, likeness := s.landmark.lagIn(&live.pairs[p], s.opts.Delay, longestReturn)
+		if likeness > best {
+			best, pair, result.Lag = likeness, p, lag
 		}
 	}
 	switch {
@@ -179,9 +197,17 @@ func (s *Stream) judge(ctx context.Context, dev *op1.Device, live *ear, result *
 	result.Heard, result.LiveChannels = true, [2]int{2*pair + 1, 2*pair + 2}
 	if len(live.pairs) >= op1.Tracks {
 		result.Track = pair - live.firstTrack() + 1
+		if err := dev.Learn(op1.Detected, op1.State{Track: result.Track}); err != nil {
+			return err
+		}
 	}
-	if result.Reason = "the tape was not played back"; s.opts.SkipProof {
+	result.Reason = "the tape was not played back"
+	if s.opts.SkipProof {
 		return nil
 	}
-	return s.prove(ctx, dev, pair, best, result)
+	found, err := s.prove(ctx, dev, pair, best, result)
+	if err != nil || !found {
+		return err
+	}
+	return s.locate(ctx, dev, live, pair, result)
 }

@@ -2,6 +2,8 @@ package voice_test
 
 import (
 	"context"
+	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -9,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/op1test"
+	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/op1/voice"
 	"github.com/backline/backline/take"
 )
@@ -89,4 +93,113 @@ func TestAStreamIsRefusedWholeWithoutTheTransport(t *testing.T) {
 	_, err := prepare(t, beep(t, 1), nil).Send(t.Context(), dev)
 	require.ErrorIs(t, err, op1.ErrRefused)
 	assert.Empty(t, sim.Log())
+}
+
+// entry returns the time of the first sound after a time, which is read from the samples themselves.
+func entry(t *testing.T, a *take.Audio, after time.Duration) float64 {
+	t.Helper()
+	x, err := a.Slice(after, a.Duration()).Mono().Samples()
+	require.NoError(t, err)
+	at := slices.IndexFunc(x, func(x float32) bool { return max(x, -x) > 0.01 })
+	require.GreaterOrEqual(t, at, 0)
+	return after.Seconds() + float64(at)/float64(a.Rate())
+}
+
+func trackOf(t *testing.T, sim *op1test.Sim, n int) *take.Audio {
+	t.Helper()
+	track, err := sim.Track(n)
+	require.NoError(t, err)
+	return track
+}
+
+func TestAStreamSaysWhereItLandedAndABackupHoldsIt(t *testing.T) {
+	dev, sim := unit(t)
+	speech, opts := babble(t, 4, 4), &voice.StreamOptions{Dir: t.TempDir(), Tempo: 120}
+	for _, head := range []time.Duration{16 * time.Second, 50*time.Second + 3*time.Millisecond} { // bar 9, and the same audio again
+		require.NoError(t, sim.Update(func(u *op1test.State) { u.Tape.Position = head }))
+		require.NoError(t, sim.Do(t.Context(), inputToTrack3))
+		s := stream(t, dev, speech, opts)
+		require.Equal(t, new(true), s.Recorded, s.Reason)
+		require.NotNil(t, s.At)
+		assert.InDelta(t, entry(t, trackOf(t, sim, 3), head)-entry(t, speech, 0), s.At.Seconds(), 0.005)
+		t.Log(s.Landing())
+		assert.Contains(t, s.Landing(), "off the beat")
+	}
+	assert.Equal(t, 3, dev.Beliefs().Track.Value)
+
+	stems, err := tape.New(dev, t.TempDir(), nil).Backup(t.Context(), nil)
+	require.NoError(t, err)
+	assert.False(t, stems.Tracks[2].Blank)
+	assert.GreaterOrEqual(t, stems.Duration, trackOf(t, sim, 3).Duration())
+}
+
+func TestPlacedAudioStartsOnItsBar(t *testing.T) {
+	speech := babble(t, 4, 4)
+	for _, c := range []struct {
+		tempo, seconds float64
+		bar            int
+	}{{0, 0, 1}, {120, 16, 9}, {97.5, 2 * 240 / 97.5, 3}} {
+		dev, sim := unit(t)
+		deck := tape.New(dev, t.TempDir(), &tape.Options{Hands: sim})
+		s, err := prepare(t, speech, &voice.StreamOptions{Tempo: c.tempo}).Place(t.Context(), deck, voice.Place{Track: 2, FromBar: c.bar})
+		require.NoError(t, err)
+		assert.Equal(t, new(true), s.Recorded, s.Reason)
+		assert.InDelta(t, c.seconds+entry(t, speech, 0), entry(t, trackOf(t, sim, 2), 0), 0.001)
+		assert.InDelta(t, c.seconds, s.At.Seconds(), 0.003)
+		assert.NotContains(t, s.Landing(), "off the beat")
+		assert.NoError(t, s.Close())
+	}
+}
+
+func TestPlacedAudioTakesTheCareOfAnyPart(t *testing.T) {
+	dev, sim := unit(t)
+	deck, speech := tape.New(dev, t.TempDir(), nil), prepare(t, babble(t, 4, 4), nil)
+	_, err := speech.Place(t.Context(), deck, voice.Place{FromBar: 9})
+	require.ErrorContains(t, err, "tempo")
+	assert.Empty(t, sim.Log())
+
+	var waiting *tape.WaitingError
+	_, err = speech.Place(t.Context(), deck, voice.Place{})
+	require.ErrorAs(t, err, &waiting)
+	require.NoError(t, sim.Do(t.Context(), waiting.Steps[0])) // the input is on, but nobody arms
+	s, err := speech.Place(t.Context(), deck, voice.Place{})
+	require.NoError(t, err)
+	assert.Equal(t, new(false), s.Recorded)
+	assert.Nil(t, s.At)
+	assert.NoError(t, s.Close())
+
+	require.NoError(t, sim.SetTrack(1, beep(t, 1)))
+	_, err = speech.Place(t.Context(), deck, voice.Place{Track: 1})
+	require.ErrorAs(t, err, &waiting)
+	assert.FileExists(t, waiting.Stem)
+}
+
+// hats is a loop of 48 identical bursts of noise, four a second.
+func hats(t *testing.T) *take.Audio {
+	t.Helper()
+	x := make([]float32, 12*op1.SampleRate)
+	for i := range x {
+		since := float64(i % (op1.SampleRate / 4))
+		x[i] = float32(0.5 * math.Exp(-since/500) * math.Cos(since*since))
+	}
+	audio, err := take.New(op1.SampleRate, x)
+	require.NoError(t, err)
+	return audio
+}
+
+func TestALoopAndASteadyToneAreFoundWhereTheyBegin(t *testing.T) {
+	if testing.Short() {
+		t.Skip("single-threaded number crunching")
+	}
+	for name, audio := range map[string]*take.Audio{"loop": hats(t), "tone": beep(t, 3)} {
+		for _, head := range []time.Duration{0, 3003 * time.Millisecond, 3005 * time.Millisecond, 3008 * time.Millisecond} {
+			dev, sim := unit(t)
+			require.NoError(t, sim.Update(func(u *op1test.State) { u.Tape.Position = head }))
+			require.NoError(t, sim.Do(t.Context(), inputToTrack3))
+			s := stream(t, dev, audio, nil)
+			if assert.NotNil(t, s.At, "%s at %v: %s", name, head, s.Reason) {
+				assert.InDelta(t, entry(t, trackOf(t, sim, 3), 0)-entry(t, audio, 0), s.At.Seconds(), 0.01, "%s at %v", name, head)
+			}
+		}
+	}
 }
