@@ -104,3 +104,13 @@ func TestAPanickedSweepSaysWhereTheKnobBelongs(t *testing.T) {
 	require.ErrorContains(t, err, "left at 0; set it to 17")
 	assert.Equal(t, r.LeftAt, sim.State().Synths[0].Effect.Knobs[3])
 }
+
+func TestASweepDoesNotTakeTheGapBeforeASlowEchoForTheEnd(t *testing.T) {
+	sim, dev := newUnit(t, nil)
+	require.NoError(t, sim.Do(t.Context(), op1.Step{ID: "toggle_effect"}))
+	// The delay's range at its top and its speed in the middle give an echo a second later.
+	probe := sound.Probe{Hold: 200 * time.Millisecond, Knobs: map[string]int{"fx1": 70, "fx2": 64, "fx3": 0, "fx4": 100}}
+	r, err := sound.Sweep{Control: "fx1", Values: []int{127}, Probe: probe}.Run(t.Context(), dev)
+	require.NoError(t, err)
+	assert.InDelta(t, 1000, r.Points[0].TailMS, 150)
+}

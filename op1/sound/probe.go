@@ -24,8 +24,8 @@ const (
 	middleC         = 60
 	// probeTempo makes a beat a second.
 	probeTempo = 60
-	// overhead is what a run typically takes besides its hold: the lead-in and a tail.
-	overhead = 1500 * time.Millisecond
+	// overhead is what a run typically takes besides its hold and its last silence: the lead-in and a tail.
+	overhead = 1100 * time.Millisecond
 )
 
 // A Probe is a note or a chord that is played to hear a sound.
@@ -41,6 +41,8 @@ type Probe struct {
 	Velocity int
 	// Knobs are set before the note, as by [op1.Device.Set], and stay set.
 	Knobs map[string]int
+	// SlowEchoes takes 1.6 s of silence for the end of the sound, and not 0.4 s.
+	SlowEchoes bool
 }
 
 // Estimate returns about how long the probes would take on a real unit, played
@@ -51,7 +53,7 @@ func Estimate(dev *op1.Device, probes ...Probe) (length time.Duration, err error
 		if programs[i], _, err = p.program(dev); err != nil {
 			return 0, err
 		}
-		length += cmp.Or(p.Hold, defaultHold) + overhead
+		length += cmp.Or(p.Hold, defaultHold) + overhead + p.goneFor()
 	}
 	return length, dev.Check(programs...)
 }
@@ -94,7 +96,7 @@ func (p Probe) play(ctx context.Context, dev *op1.Device) (*op1.Recording, error
 	if err != nil {
 		return nil, err
 	}
-	tail := &tailWatch{keyUp: program.Timeline.End}
+	tail := &tailWatch{keyUp: program.Timeline.End, goneFor: p.goneFor()}
 	program.Watch, program.Until = tail.hear, tail.over
 	rec, err := dev.Run(ctx, program)
 	if err != nil {
@@ -109,16 +111,21 @@ func (p Probe) play(ctx context.Context, dev *op1.Device) (*op1.Recording, error
 // time and a long one is measured to its end.
 type tailWatch struct {
 	keyUp     time.Duration
+	goneFor   time.Duration
 	peak      float64
 	heard     time.Duration // up to when the audio has arrived
 	lastSound time.Duration
 }
 
-const (
-	goneBelow = 0.002 // of the peak: 54 dB down
-	// goneFor bridges the gap before most echoes.
-	goneFor = 400 * time.Millisecond
-)
+const goneBelow = 0.002 // of the peak: 54 dB down
+
+// goneFor returns how much silence shows that the sound is over. It bridges the gap before an echo.
+func (p Probe) goneFor() time.Duration {
+	if p.SlowEchoes {
+		return 1600 * time.Millisecond
+	}
+	return 400 * time.Millisecond
+}
 
 func (w *tailWatch) hear(b op1.Block) error {
 	var level float64
@@ -134,5 +141,5 @@ func (w *tailWatch) hear(b op1.Block) error {
 }
 
 func (w *tailWatch) over(now time.Duration) bool {
-	return now > w.keyUp+MinHold && w.heard > w.keyUp && w.heard-w.lastSound > goneFor
+	return now > w.keyUp+MinHold && w.heard > w.keyUp && w.heard-w.lastSound > w.goneFor
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/backline/backline/internal/cc"
@@ -82,6 +83,7 @@ func (s Sweep) probes() ([]Probe, error) {
 	var probes []Probe
 	for _, value := range s.values() {
 		p := s.Probe
+		p.SlowEchoes = p.SlowEchoes || strings.HasPrefix(control.Name, "fx") // the knob may be a delay's time
 		p.Knobs = map[string]int{}
 		maps.Copy(p.Knobs, s.Probe.Knobs)
 		p.Knobs[control.Name] = value
@@ -109,7 +111,11 @@ func (s Sweep) Estimate(dev *op1.Device) (time.Duration, error) {
 	}
 	control, _ := cc.Parse(s.Control) // probes has checked it
 	if _, _, known := s.home(dev, control); !known && !s.OneWay {
-		return length, fmt.Errorf("%w; back up the disk, or first set %s to the value that it should keep", ErrKnobUnknown, control.Name)
+		advice := fmt.Sprintf("first set %s to the value that it should keep", control.Name)
+		if s.Preset == nil {
+			advice += ", or back up the disk"
+		}
+		return length, fmt.Errorf("%w; %s", ErrKnobUnknown, advice)
 	}
 	return length, nil
 }
