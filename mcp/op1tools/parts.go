@@ -34,13 +34,16 @@ func (t *tools) partWork(ctx context.Context, tool string, part tape.Part, in pa
 	if in.ToTape {
 		return t.tapeWork(ctx, tool, part, in.toTapeArgs, draft, warnings...)
 	}
+	if in.Track != 0 || in.FromBar > 1 || in.Overdub {
+		warnings = append(warnings, "nothing went to tape: track, from_bar and overdub need to_tape")
+	}
 	opts := op1.PlayOptions{Slot: part.Slot, Audio: part.Audio, AudioAt: part.AudioAt, NoRecording: !in.Record}
 	return t.playWork(ctx, tool, part.Score, opts, draft, warnings...)
 }
 
 // extended returns work whose result is play's with more to it.
 func extended[Out any](play mcp.Work[playResult], extend func(playResult) Out) mcp.Work[Out] {
-	return mcp.Work[Out]{Name: play.Name, Expected: play.Expected, Run: func(ctx context.Context) (Out, error) {
+	return mcp.Work[Out]{Name: play.Name, Expected: play.Expected, MayOverrun: play.MayOverrun, Run: func(ctx context.Context) (Out, error) {
 		played, err := play.Run(ctx)
 		return extend(played), err
 	}}

@@ -1,15 +1,16 @@
 package op1tools_test
 
 import (
+	"fmt"
 	"os"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/internal/tooltest"
-	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/op1tools"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
@@ -84,15 +85,28 @@ func TestAFaultyTapeScoreIsRefusedWithItsProblems(t *testing.T) {
 }
 
 func TestACallThatFindsATrackToCopyGoesOnAsAJob(t *testing.T) {
-	home, sim := tooltest.Home(t), op1test.New(&op1test.Options{Speed: 20})
-	c := tooltest.New(t, home, op1tools.Toolsets(home, home.OP1(sim), nil), &mcp.Options{SyncLimit: 3 * time.Second})
-	held, err := take.Open(syllablesFile(t))
-	require.NoError(t, err)
-	defer held.Close()
-	require.NoError(t, sim.SetTrack(2, held))
-	job := c.Try("op1_record_to_tape", tapePart, "")
-	require.NotNil(t, job.Get("job_id"), job.Text)
-	assert.Contains(t, job.Text, "keeping a copy")
+	for tool, call := range map[string]string{
+		"op1_record_to_tape":        fmt.Sprintf(tapePart, ""),
+		"op1_play_drums":            fmt.Sprintf(fourHits, `, "to_tape": true, "track": 2`),
+		"op1_speak_through_vocoder": fmt.Sprintf(`{"to_tape": true, "track": 2, "tempo": 300, "lines": [{"wav_path": %q}]}`, syllablesFile(t)),
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			home, sim := tooltest.Home(t), op1test.New(&op1test.Options{Speed: 1})
+			c := tooltest.New(t, home, op1tools.Toolsets(home, home.OP1(sim), nil), nil)
+			held, err := take.Open(syllablesFile(t))
+			require.NoError(t, err)
+			defer held.Close()
+			require.NoError(t, sim.SetTrack(2, held))
+			job := c.Try(tool, call)
+			require.NotNil(t, job.Get("job_id"), "%s: %s", tool, job.Text)
+			assert.Contains(t, job.Text, "keeping a copy")
+		})
+	}
+}
+
+func TestATrackWithoutToTapeIsNotPassedOverInSilence(t *testing.T) {
+	c, _, _, _ := tapeRig(t)
+	assert.Contains(t, c.Call("op1_play_drums", fourHits, `, "track": 2`).Text, "need to_tape")
 }
 
 func TestATapesFolderReadsAsStemsWithIDs(t *testing.T) {

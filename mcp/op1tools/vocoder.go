@@ -109,7 +109,7 @@ func (t *tools) speak(ctx context.Context, in speakArgs) (work mcp.Work[speakRes
 		return work, err
 	}
 	checked, err := t.vocalWork(ctx, vocal, in, session.Origin{})
-	return mcp.Work[speakResult]{Name: checked.Name, Expected: checked.Expected, Run: func(ctx context.Context) (speakResult, error) {
+	return mcp.Work[speakResult]{Name: checked.Name, Expected: checked.Expected, MayOverrun: checked.MayOverrun, Run: func(ctx context.Context) (speakResult, error) {
 		return t.sing(ctx, vocal, in)
 	}}, err
 }
