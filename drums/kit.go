@@ -8,9 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/internal/screen"
+	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/score"
 )
 
@@ -47,7 +49,7 @@ type Key struct {
 // ByHuman reports whether a person gave the label, which a new classification
 // must then leave alone. One with no source and no confidence was typed in.
 func (k Key) ByHuman() bool {
-	return strings.EqualFold(k.Source, "human") || k.Source == "" && k.Confidence == nil && k.Label != ""
+	return text.Fold(k.Source) == "human" || k.Source == "" && k.Confidence == nil && k.Label != ""
 }
 
 // Sounds returns a kit map for a [Grid]: the kit's roles, its labels, and then
@@ -121,6 +123,9 @@ func (k *Kit) Warnings() []score.Problem {
 		addUnknown(fmt.Sprintf("keys[%d]", key), k.Keys[key].Extra, keyExtras, lenient.Names[keyFields]())
 	}
 	warnings := unknown.Warnings()
+	if slices.ContainsFunc(k.namedSounds(), func(s Sound) bool { return strings.ContainsRune(s.Name, utf8.RuneError) }) {
+		warnings.Add("", "%s", lenient.NotUTF8)
+	}
 	for _, role := range slices.Sorted(maps.Keys(k.Roles)) {
 		if !sounding(k.Roles[role]) {
 			warnings.Add(lenient.Place("roles", role), "has no effect: %v", errSilentKey(k.Roles[role]))
@@ -160,11 +165,13 @@ func (k *Kit) UnmarshalJSON(data []byte) error {
 		Keys  map[string]Key             `json:"keys"`
 		Roles map[string]json.RawMessage `json:"roles"`
 	}
+	data = text.Decode(data)
 	problems := lenient.Of(lenient.Decode(data, &doc, nil))
 	*k = Kit(doc.kitFields)
 	k.Keys, k.Roles = map[score.Pitch]Key{}, map[string]score.Pitch{}
 	k.Extra = membersBut(data, "format", "kit_name", "slot", "source", "file", "keys", "roles")
-	if k.Slot, _ = strconv.Atoi(strings.TrimFunc(doc.Slot, func(r rune) bool { return r < '0' || r > '9' })); k.Slot == 0 && doc.Slot != "" {
+	k.Slot, _ = strconv.Atoi(strings.TrimFunc(doc.Slot, func(r rune) bool { return r < '0' || r > '9' }))
+	if k.Slot == 0 && doc.Slot != "" {
 		k.Extra["slot"], _ = json.Marshal(doc.Slot)
 	}
 	for _, name := range slices.Sorted(maps.Keys(doc.Keys)) {
@@ -189,7 +196,8 @@ func (k Key) MarshalJSON() ([]byte, error) { return marshalWith(keyFields(k), k.
 
 // UnmarshalJSON reads an object, or a bare label.
 func (k *Key) UnmarshalJSON(data []byte) error {
-	if *k = (Key{}); json.Unmarshal(data, &k.Label) == nil {
+	*k = Key{}
+	if json.Unmarshal(data, &k.Label) == nil {
 		return nil
 	}
 	k.Extra = membersBut(data, "label", "notes", "source", "confidence", "reason", "audio_label")

@@ -100,3 +100,19 @@ func FuzzKit(f *testing.F) {
 		require.Equal(t, kit.Sounds(), again.Sounds())
 	})
 }
+
+func TestAKitMapTypedByHandIsToldItsFault(t *testing.T) {
+	dir := t.TempDir()
+	load := func(doc string) (*drums.Kit, error) {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "drum-slot-1-x.json"), []byte(doc), 0o600))
+		return drums.LoadKit(dir, 1)
+	}
+	_, err := load(`{"roles": {"BD": 53,}}`)
+	require.ErrorContains(t, err, "comma before")
+	_, err = load(`{"format": 2}`)
+	require.ErrorContains(t, err, "newer")
+	kit, err := load("{\"keys\": {\"71\": {\"label\": \"p\xf6p\", \"source\": \" Human \"}}}")
+	require.NoError(t, err)
+	assert.True(t, kit.Keys[71].ByHuman())
+	assert.Contains(t, kit.Warnings()[0].Message, "Latin-1")
+}

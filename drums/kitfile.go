@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/backline/backline/internal/store"
+	"github.com/backline/backline/internal/text"
 )
 
 const kitSlots = 8
@@ -26,9 +27,13 @@ func LoadKit(dir string, slot int) (*Kit, error) {
 		return nil, fmt.Errorf("drums: no kit map for drum %d: %w", slot, fs.ErrNotExist)
 	}
 	path := filepath.Join(dir, newest.Name())
-	data, err := store.ReadDocument(path)
+	data, err := store.ReadFile(path, store.MaxDocument)
 	if err != nil {
 		return nil, fmt.Errorf("drums: %w", err)
+	}
+	// The kit's own reader says more about any other fault.
+	if err := store.CheckFormat(text.Decode(data)); errors.Is(err, store.ErrNewerFormat) {
+		return nil, fmt.Errorf("drums: %s: %w", path, err)
 	}
 	k := new(Kit)
 	if err := k.UnmarshalJSON(data); err != nil {

@@ -154,3 +154,26 @@ func TestFaultyBarsAreRefused(t *testing.T) {
 		assert.Equal(t, []string{want}, problemPaths(t, err), doc)
 	}
 }
+
+func TestWhatIsNotJSONIsRefusedWithItsCause(t *testing.T) {
+	for doc, want := range map[string]string{
+		"```json\n{}\n```":        "code fence",
+		"// mine\n{}":             "comment",
+		`{"notes": [],  }`:        "comma before",
+		`{"tempo": NaN}`:          "NaN",
+		`{"tempo": -Infinity}`:    "Infinity",
+		`{“tempo”: 90}`:           "straight double quotes",
+		`{'tempo': 90}`:           "straight double quotes",
+		`{"drums": True}`:         "lower case",
+		`{"notes": [`:             "ends too soon",
+		`{"tempo": 9 "swing": 0}`: "missing",
+	} {
+		_, err := score.Parse([]byte(doc))
+		assert.ErrorContains(t, err, want, doc)
+	}
+}
+
+func TestLettersLostToAnOldEncodingAreWarnedOf(t *testing.T) {
+	assert.Contains(t, fmt.Sprint(parse(t, "{\"name\": \"Zo\xeb\"}").Warnings), "Latin-1")
+	assert.Empty(t, parse(t, "\xff\xfe{\x00}\x00").Warnings, "UTF-16 loses nothing")
+}

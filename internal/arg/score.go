@@ -41,7 +41,7 @@ func (d Document) reference() (string, bool) {
 		return "", false
 	}
 	s = strings.TrimSpace(s)
-	return s, !strings.HasPrefix(s, "{")
+	return s, !strings.HasPrefix(s, "{") && !strings.HasPrefix(s, "```")
 }
 
 // JSON returns the object. A file may hold up to limit bytes.

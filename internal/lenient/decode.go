@@ -21,6 +21,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"unicode/utf8"
 
 	"github.com/backline/backline/internal/text"
 )
@@ -46,27 +47,16 @@ func Decode(data []byte, v any, opts *Options) error {
 	if opts != nil {
 		d.Options = *opts
 	}
+	wasUTF8 := utf8.Valid(data)
 	data = text.Decode(data)
+	if d.Unknown != nil && !wasUTF8 && bytes.ContainsRune(data, utf8.RuneError) {
+		d.Unknown.misread = true
+	}
 	if !json.Valid(data) {
 		return Problems{{Path: d.Path, Message: syntaxMessage(data)}}
 	}
 	d.value(d.Path, bytes.TrimSpace(data), reflect.ValueOf(v).Elem(), Field{})
 	return d.problems.Err()
-}
-
-// syntaxMessage says where data stops being JSON, without quoting it: the file
-// may be of another kind, and private.
-func syntaxMessage(data []byte) string {
-	if len(bytes.TrimSpace(data)) == 0 {
-		return "there is nothing in it; expected JSON"
-	}
-	offset := len(data)
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); ok {
-		offset = int(syntax.Offset)
-	}
-	before := data[:offset]
-	line, column := 1+bytes.Count(before, []byte("\n")), offset-bytes.LastIndexByte(before, '\n')-1
-	return fmt.Sprintf("not valid JSON at line %d, column %d; look for a missing or extra comma, bracket or straight double quote, or a comment", line, column)
 }
 
 type decoder struct {

@@ -11,6 +11,9 @@ import (
 // MaxWarnings is the most unknown keys that are named for one document.
 const MaxWarnings = 20
 
+// NotUTF8 is the warning for a document some of whose characters were lost.
+const NotUTF8 = "it was not saved as UTF-8, but perhaps as Latin-1 or Windows-1252, so accented letters were lost; save it as UTF-8"
+
 // Remarks are the keys that a document may carry for its readers.
 var Remarks = []string{"name", "title", "comment", "description", "source", "book", "style"}
 
@@ -60,7 +63,8 @@ func Suggest(key string, names []string) string {
 // that recurs through a list is named once. The zero value is ready to use.
 type Unknown struct {
 	keys    []unknownKey
-	unnamed int // past MaxWarnings
+	unnamed int  // past MaxWarnings
+	misread bool // the document has bytes that are not UTF-8
 }
 
 type unknownKey struct {
@@ -86,8 +90,11 @@ func (u *Unknown) Add(path, key string, names []string) {
 	}
 }
 
-// Warnings returns one warning for each key, or nil.
+// Warnings returns one warning for each key, and one for a wrong encoding, or nil.
 func (u *Unknown) Warnings() (warnings Problems) {
+	if u.misread {
+		warnings.Add("", "%s", NotUTF8)
+	}
 	for _, k := range u.keys {
 		where := ""
 		if k.repeats > 0 {

@@ -153,9 +153,7 @@ func (b *clipBook) scoreOf(name string, clip Clip) (form string, s *score.Score,
 	switch {
 	case clip.Pattern != nil:
 		grid := *clip.Pattern
-		if grid.Tempo != 0 && grid.Tempo != b.Tempo {
-			b.warnings.Add(b.path(name, "pattern", "tempo"), "has no effect; the clip plays at the piece's %g BPM", b.Tempo)
-		}
+		b.checkTempo(name, "pattern", grid.Tempo)
 		grid.Tempo, grid.BeatsPerBar = b.Tempo, cmp.Or(grid.BeatsPerBar, b.BeatsPerBar)
 		grid.Kit = cmp.Or(grid.Kit, b.kitOf(b.part.Sound))
 		beat, err := grid.Compile()
@@ -163,7 +161,9 @@ func (b *clipBook) scoreOf(name string, clip Clip) (form string, s *score.Score,
 			return "pattern", nil, err
 		}
 		b.spend(&b.writtenSize, float64(beat.Bars)) // bars of rest take time too
-		b.warnings.Nest(b.path(name, "pattern"), score.Problems(beat.Warnings))
+		ofKit := b.kitOf(b.part.Sound).Warnings()   // the part gives those once
+		own := slices.DeleteFunc(beat.Warnings, func(w score.Problem) bool { return slices.Contains(ofKit, w) })
+		b.warnings.Nest(b.path(name, "pattern"), score.Problems(own))
 		if b.part.Sound.Kind != drumKind && b.part.Sound != (Sound{}) {
 			b.warnings.Add(b.path(name), `is a drum grid, but the part's sound is a synth; set its kind to "drum"`)
 		}
@@ -174,9 +174,7 @@ func (b *clipBook) scoreOf(name string, clip Clip) (form string, s *score.Score,
 		return "chords", s, err
 	case clip.Score != nil:
 		b.warnings.Nest(b.path(name, "score"), score.Problems(clip.Score.Warnings))
-		if own := clip.Score.Tempo; own != 0 && own != b.Tempo {
-			b.warnings.Add(b.path(name, "score", "tempo"), "has no effect; the clip plays at the piece's %g BPM", b.Tempo)
-		}
+		b.checkTempo(name, "score", clip.Score.Tempo)
 		placed, lacking := b.kitOf(b.part.Sound).Place(clip.Score)
 		for _, warning := range lacking {
 			b.warnings.Add(b.path(name, "score"), "%s", warning)
@@ -184,6 +182,12 @@ func (b *clipBook) scoreOf(name string, clip Clip) (form string, s *score.Score,
 		return "score", placed, nil
 	}
 	return "", nil, errNoForm
+}
+
+func (b *clipBook) checkTempo(name, form string, tempo float64) {
+	if tempo != 0 && tempo != b.Tempo {
+		b.warnings.Add(b.path(name, form, "tempo"), "has no effect; the clip plays at the piece's %g BPM", b.Tempo)
+	}
 }
 
 // fits checks a phrase against its section, and reports whether it has anything to play there.

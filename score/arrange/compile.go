@@ -172,6 +172,9 @@ func (c *compiler) addPart(part *Part) {
 	sound, s := c.soundOf(part), c.emptyScore(part)
 	s.Drums = sound.Kind == drumKind
 	c.warnings = nil
+	if s.Drums {
+		c.warnings.Nest("", score.Problems(c.kitOf(sound).Warnings()))
+	}
 	phrases := c.phrases(part)
 	var played []string
 	for i, span := range c.piece.Timeline {

@@ -140,11 +140,12 @@ func (t Track) write(notated func(time.Duration) float64, channel int) (smf.Trac
 // setUp returns the messages that name the track and its sound.
 func (t Track) setUp(channel uint8) (messages [][]byte) {
 	s := t.Score
-	if name := cmp.Or(t.Name, s.Name); name != "" {
+	name, instrument := oneLine(cmp.Or(t.Name, s.Name)), oneLine(s.Instrument)
+	if name != "" {
 		messages = append(messages, smf.MetaTrackSequenceName(name))
 	}
-	if s.Instrument != "" {
-		messages = append(messages, smf.MetaInstrument(s.Instrument))
+	if instrument != "" {
+		messages = append(messages, smf.MetaInstrument(instrument))
 	}
 	if s.GMProgram != 0 {
 		messages = append(messages, midi.ProgramChange(channel, uint8(s.GMProgram-1)))

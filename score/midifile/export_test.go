@@ -106,3 +106,8 @@ func TestImportedDrumsAreExportedAsTheyCame(t *testing.T) {
 	again := load(t, export(t, midifile.Track{Score: stored(t, piece.Score)}), nil).Parts[0]
 	assert.Equal(t, []score.Pitch{41, 54}, []score.Pitch{again.Low, again.High})
 }
+
+func TestANameIsExportedTheSameHoweverItWasTyped(t *testing.T) {
+	named := func(name string) []byte { return export(t, midifile.Track{Score: &score.Score{Name: name}}) }
+	assert.Equal(t, named("Zo\u00eb vox"), named(" Zoe\u0308\u00a0vox\x00\n"))
+}

@@ -101,6 +101,7 @@ func (p *performance) addTrack(t *track, wanted *[channels + 1]use, offset, beat
 		p.signatures = append(p.signatures, signature{sig.tick + offset, sig.meter})
 	}
 	var keys [channels + 1]map[byte]*keyboard
+	var struck [channels + 1][]*keyboard // since the last all-notes-off
 	key := func(m message) *keyboard {
 		if keys[m.channel] == nil {
 			keys[m.channel] = map[byte]*keyboard{}
@@ -116,12 +117,14 @@ func (p *performance) addTrack(t *track, wanted *[channels + 1]use, offset, beat
 		case wanted[m.channel] == unused:
 		case m.kind == noteOn:
 			key(m).strike(m)
+			struck[m.channel] = append(struck[m.channel], key(m))
 		case m.kind == noteOff:
 			key(m).release(m.tick)
 		case m.kind == controlChange && (m.first == allSoundOff || m.first >= allNotesOff):
-			for _, k := range keys[m.channel] {
+			for _, k := range struck[m.channel] {
 				k.releaseAll(m.tick)
 			}
+			struck[m.channel] = nil
 		default:
 			p.addControl(m, wanted[m.channel])
 		}

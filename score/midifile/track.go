@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/score"
@@ -217,15 +218,20 @@ func (r *trackReader) meta(kind byte, body []byte) (ended bool) {
 	return kind == metaEnd
 }
 
-// name reads a name onto one line. The format states no encoding, and programs
+// name reads a name. The format states no encoding, and programs
 // older than UTF-8 wrote their system's.
 func (r *trackReader) name(body []byte) string {
 	if !utf8.Valid(body) {
 		r.note("a name is not in UTF-8, and was read as Windows-1252 (Latin-1)")
 		body, _ = charmap.Windows1252.NewDecoder().Bytes(body) // every byte decodes
 	}
-	words := strings.FieldsFunc(string(body), func(r rune) bool { return unicode.IsControl(r) || unicode.IsSpace(r) })
-	return text.Clip(strings.Join(words, " "), longestName)
+	return text.Clip(oneLine(string(body)), longestName)
+}
+
+// oneLine returns a name with composed accents, single spaces and no control characters.
+func oneLine(name string) string {
+	words := strings.FieldsFunc(norm.NFC.String(name), func(r rune) bool { return unicode.IsControl(r) || unicode.IsSpace(r) })
+	return strings.Join(words, " ")
 }
 
 func (r *trackReader) bytes(n int) []byte {
