@@ -31,14 +31,15 @@ import (
 )
 
 type options struct {
-	File     string   `arg:"" optional:"" type:"path" help:"A MIDI file. Without one, a short piece is played."`
-	Sim      bool     `help:"Play on the simulator."`
-	SimSpeed float64  `placeholder:"X" help:"The simulator's speed: 1 is real time (default: as fast as it can)."`
-	Slot     op1.Slot `placeholder:"'synth 3'" help:"Select this sound first (default: the active one, or drum 1 for drums)."`
-	Tracks   []int    `help:"Play only these tracks of the file."`
-	Channels []int    `help:"Play only these channels of the file."`
-	Home     string   `placeholder:"DIR" help:"Where takes are stored (default: $$BACKLINE_HOME or ~/Music/backline)."`
-	Listen   bool     `help:"Open the recording in the system's player."`
+	File      string   `arg:"" optional:"" type:"path" help:"A MIDI file. Without one, a short piece is played."`
+	Sim       bool     `help:"Play on the simulator."`
+	SimSpeed  float64  `placeholder:"X" help:"The simulator's speed: 1 is real time (default: as fast as it can)."`
+	Slot      op1.Slot `placeholder:"'synth 3'" help:"Select this sound first (default: the active one, or drum 1 for drums)."`
+	Tracks    []int    `help:"Play only these tracks of the file."`
+	Channels  []int    `help:"Play only these channels of the file."`
+	BendRange float64  `placeholder:"SEMITONES" help:"The sound's pitch-bend range (default: 2)."`
+	Home      string   `placeholder:"DIR" help:"Where takes are stored (default: $$BACKLINE_HOME or ~/Music/backline)."`
+	Listen    bool     `help:"Open the recording in the system's player."`
 }
 
 func main() {
@@ -101,7 +102,7 @@ func load(opts options, out io.Writer) (name string, song *score.Score, err erro
 		song, err := littlePiece()
 		return "little piece", song, err
 	}
-	piece, err := midifile.ReadFile(opts.File, &midifile.Options{Tracks: opts.Tracks, Channels: opts.Channels})
+	piece, err := midifile.ReadFile(opts.File, &midifile.Options{Tracks: opts.Tracks, Channels: opts.Channels, BendRange: opts.BendRange})
 	if err != nil {
 		return "", nil, err
 	}

@@ -117,7 +117,7 @@ func TestAFileWithProblemsIsStagedOnlyOnRequestAndOneNotAskedForStopsTheInstall(
 	require.NoError(t, os.WriteFile(bad, []byte(strings.Replace(string(data), "tremolo", "tremble", 1)), 0o644))
 	assert.Contains(t, s.Fail("op1_install_presets", "").Get("problems.0"), "synth 2: lfo_type")
 	assert.Contains(t, s.Fail("op1_stage_preset", `{"path": %q, "slot": "synth 3"}`, bad).Get("problems.0"), "tremble")
-	assert.Contains(t, s.Call("op1_stage_preset", `{"path": %q, "slot": "3", "force": true}`, bad).Get("problems.0"), "tremble")
+	assert.Contains(t, s.Call("op1_stage_preset", `{"path": %q, "slot": "3", "force": true}`, bad).Get("warnings.0"), "tremble")
 	assert.Equal(t, []any{"synth 2"}, s.Call("op1_discard_staged", `{"slot": 2}`).Get("removed"))
 	assert.NotNil(t, s.Call("op1_install_presets", `{"wait_seconds": 0}`).Get("needs_hands"))
 }

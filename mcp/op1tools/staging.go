@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/disk"
+	"github.com/backline/backline/op1/preset"
 )
 
 func (t *tools) stagingTools() []mcp.Tool {
@@ -82,7 +84,15 @@ func (t *tools) stagePreset(ctx context.Context, in stageArgs) (stageResult, err
 	if errors.Is(err, disk.ErrInvalid) {
 		err = withProblems(fmt.Errorf("%w. If the person wants to try it anyway, pass force", err))
 	}
-	return stageResult{viewStaged(staged), problemLines(p.Warnings())}, err
+	return stagedAnyway(staged, p.Warnings()), err
+}
+
+// stagedAnyway gives the faults of a preset that was staged in spite of them as
+// warnings, since problems means refused.
+func stagedAnyway(staged disk.Staged, warnings preset.Problems) stageResult {
+	faults := slices.Concat(staged.Problems, warnings)
+	staged.Problems = nil
+	return stageResult{viewStaged(staged), problemLines(faults)}
 }
 
 type restoreArgs struct {
@@ -90,12 +100,12 @@ type restoreArgs struct {
 	Backup string `json:"backup" doc:"a backup's name; by default the newest copy from the unit, which takes back any install since"`
 }
 
-func (t *tools) restoreSlot(ctx context.Context, in restoreArgs) (stagedResult, error) {
+func (t *tools) restoreSlot(ctx context.Context, in restoreArgs) (stageResult, error) {
 	if err := t.checkDesign(in.slot()); err != nil {
-		return stagedResult{}, err
+		return stageResult{}, err
 	}
 	staged, err := t.store().Restore(ctx, in.slot(), in.Backup)
-	return viewStaged(staged), err
+	return stagedAnyway(staged, nil), err
 }
 
 type (
