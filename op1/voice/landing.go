@@ -18,8 +18,8 @@ const (
 	rewindWait = 200 * time.Millisecond
 	// samePlace is how far from a place some audio may still seem to match.
 	samePlace = 200 * time.Millisecond
-	// onTheBeat is how far from a beat still counts as on it.
-	onTheBeat = 30 * time.Millisecond
+	// onTheBar is how far from a bar line still counts as on it.
+	onTheBar = 30 * time.Millisecond
 	// mostlyAlike allows for two hearings of one sound whose steps fall differently.
 	mostlyAlike = 0.75
 	// mostSightings is how many are kept.
@@ -137,8 +137,9 @@ func (s *Streamed) Landing() string {
 		return where
 	}
 	where += fmt.Sprintf(", at bar %d, beat %g, at %g BPM", bar, beat, s.Tempo)
-	if off := duration(math.Remainder(s.At.Seconds(), 60/s.Tempo)); off.Abs() > onTheBeat {
-		where += fmt.Sprintf(", which is %d ms off the beat; from_bar puts audio on a bar", off.Abs().Milliseconds())
+	barSeconds := 4 * 60 / s.Tempo
+	if duration(math.Remainder(s.At.Seconds(), barSeconds)).Abs() > onTheBar {
+		where += fmt.Sprintf(", which is %.0f ms after the bar line; from_bar puts audio on a bar", 1000*math.Mod(s.At.Seconds(), barSeconds))
 	}
 	return where
 }

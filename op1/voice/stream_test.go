@@ -122,8 +122,7 @@ func TestAStreamSaysWhereItLandedAndABackupHoldsIt(t *testing.T) {
 		require.Equal(t, new(true), s.Recorded, s.Reason)
 		require.NotNil(t, s.At)
 		assert.InDelta(t, entry(t, trackOf(t, sim, 3), head)-entry(t, speech, 0), s.At.Seconds(), 0.005)
-		t.Log(s.Landing())
-		assert.Contains(t, s.Landing(), "off the beat")
+		assert.Contains(t, s.Landing(), "after the bar line")
 	}
 	assert.Equal(t, 3, dev.Beliefs().Track.Value)
 
@@ -146,7 +145,7 @@ func TestPlacedAudioStartsOnItsBar(t *testing.T) {
 		assert.Equal(t, new(true), s.Recorded, s.Reason)
 		assert.InDelta(t, c.seconds+entry(t, speech, 0), entry(t, trackOf(t, sim, 2), 0), 0.001)
 		assert.InDelta(t, c.seconds, s.At.Seconds(), 0.003)
-		assert.NotContains(t, s.Landing(), "off the beat")
+		assert.NotContains(t, s.Landing(), "after the bar line")
 		assert.NoError(t, s.Close())
 	}
 }
