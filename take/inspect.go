@@ -16,42 +16,6 @@ const silentPeak DB = -70
 // cancelled is the share of the power that a mono mix must lose for the channels to count as cancelling.
 const cancelled = 0.99
 
-// AudibleMono is [Audio.Mono] for audio that is to be analysed or listened to.
-// Where the channels cancel, as a pair wired out of phase does, it is the loudest
-// of them. It reads the audio once to find out.
-func (a *Audio) AudibleMono(ctx context.Context) (*Audio, error) {
-	if a.channels == 1 {
-		return a.Mono(), nil
-	}
-	sums, squares := make([]float64, a.channels), make([]float64, a.channels)
-	var mixSum, mixSquares float64
-	err := a.eachBlock(ctx, func(block []float32) error {
-		for frame := range slices.Chunk(block, a.channels) {
-			var mix float64
-			for c, sample := range frame {
-				v := float64(sample)
-				sums[c], squares[c], mix = sums[c]+v, squares[c]+v*v, mix+v
-			}
-			mixSum, mixSquares = mixSum+mix, mixSquares+mix*mix
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	// A DC offset is no sound, and must not hide that the sound cancels.
-	energy := func(sum, squares float64) float64 { return squares - sum*sum/float64(max(1, a.frames)) }
-	var total float64
-	for c := range squares {
-		squares[c] = energy(sums[c], squares[c])
-		total += squares[c]
-	}
-	if energy(mixSum, mixSquares) < (1-cancelled)*total*float64(a.channels) {
-		return a.Pick(dsp.ArgMax(squares) + 1)
-	}
-	return a.Mono(), nil
-}
-
 // An inspection holds what every measurement needs to know first, and the audio made ready for it.
 type inspection struct {
 	centred  *Audio // with no DC offset
