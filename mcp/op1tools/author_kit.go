@@ -37,7 +37,9 @@ func (sampleArg) JSONSchema() string {
 
 func (s *sampleArg) UnmarshalJSON(data []byte) error {
 	var path string
-	if json.Unmarshal(data, &path) == nil && !(strings.HasPrefix(path, "{") && json.Valid([]byte(path))) {
+	isText := json.Unmarshal(data, &path) == nil
+	holdsObject := strings.HasPrefix(path, "{") && json.Valid([]byte(path))
+	if isText && !holdsObject {
 		s.Path = path
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,6 +40,7 @@ func TestAQuotedPathIsStillKnownForAMIDIFile(t *testing.T) {
 	c := connect(t)
 	path := c.Call("export_midi", `{"score":%s,"name":"two"}`, twoNotes).Get("path").(string)
 	assert.Equal(t, true, c.Call("validate_score", `{"score":%q}`, `"`+path+`"`).Get("ok"))
+	assert.Regexp(t, "^two", c.Call("import_midi", `{"path":%q}`, "file:"+strings.ReplaceAll(path, "two.mid", "t%77o.mid")).Get("score_id"))
 }
 
 func TestALongImportIsAJobThatCanBeCancelled(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/backline/backline/internal/arg"
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/score"
@@ -102,5 +103,6 @@ func (t tools) importMIDI(ctx context.Context, in importMIDIArgs) (importMIDIRes
 }
 
 func baseName(path string) string {
+	path = store.Pasted(path)
 	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }
