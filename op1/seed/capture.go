@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -72,6 +73,10 @@ func Capture(ctx context.Context, dev *op1.Device, opts *Options) (*Captured, er
 	if l.events == 0 {
 		if err == nil {
 			err = nothingPlayed(rec)
+		}
+		if rec.Live() != nil && !rec.Silent {
+			id := strings.TrimSuffix(filepath.Base(rec.Keep()), ".wav")
+			err = fmt.Errorf("%w. The sound is kept, as the take %s", err, id)
 		}
 		return nil, errors.Join(err, rec.Close())
 	}

@@ -3,6 +3,8 @@ package seed_test
 import (
 	"context"
 	"encoding/json"
+	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -70,9 +72,13 @@ func TestNothingPlayedSaysWhy(t *testing.T) {
 
 	sim := player(t, "C4")
 	require.NoError(t, sim.Update(func(s *op1test.State) { s.Settings.Notes = false }))
-	_, err = seed.Capture(t.Context(), op1.New(sim, nil), &seed.Options{Wait: time.Second})
+	dir := t.TempDir()
+	_, err = seed.Capture(t.Context(), op1.New(sim, &op1.Options{TempDir: dir}), &seed.Options{Wait: time.Second})
 	require.ErrorIs(t, err, seed.ErrNothingPlayed)
 	assert.ErrorContains(t, err, "midi_settings")
+	kept, _ := filepath.Glob(filepath.Join(dir, "*", "*track1*.wav"))
+	require.Len(t, kept, 1, "what the person played is not deleted")
+	assert.ErrorContains(t, err, strings.TrimSuffix(filepath.Base(kept[0]), ".wav"))
 
 	_, err = seed.Capture(t.Context(), op1.New(sim, nil), &seed.Options{Wait: time.Hour})
 	assert.ErrorContains(t, err, "10m0s at most")

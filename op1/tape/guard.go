@@ -96,7 +96,7 @@ func (g *guard) watch(b op1.Block) error {
 	for frame := b.Samples; len(frame) >= b.Channels; frame = frame[b.Channels:] {
 		pairs := frame[b.Channels-2*op1.Tracks:]
 		for n := range g.recent {
-			g.recent[n] = append(g.recent[n], (pairs[2*n]+pairs[2*n+1])/2)
+			g.add(n, pairs[2*n], pairs[2*n+1])
 		}
 		if g.next++; len(g.recent[0]) < guardWindow {
 			continue
@@ -111,6 +111,23 @@ func (g *guard) watch(b op1.Block) error {
 	return nil
 }
 
+// add takes a track's next frame. Sides in opposite phase cancel in their
+// average, so that serves only to compare with what the track held.
+func (g *guard) add(n int, left, right float32) {
+	louder := left
+	if right*right > left*left {
+		louder = right
+	}
+	if g.allowed[n] && g.next > int64(g.latency) && louder*louder > audible*audible {
+		g.heard = true
+	}
+	if g.before[n] == nil {
+		g.recent[n] = append(g.recent[n], louder)
+	} else {
+		g.recent[n] = append(g.recent[n], (left+right)/2)
+	}
+}
+
 // inspect looks at the latest window, which starts at the given frame since the tape started.
 func (g *guard) inspect(frame int) error {
 	at := timeOf(int64(frame + guardWindow))
@@ -121,7 +138,6 @@ func (g *guard) inspect(frame int) error {
 		if !sounds(window) {
 			continue
 		}
-		g.heard = g.heard || g.allowed[n]
 		known := g.settled && n+1 == g.track || g.before[n] != nil && at > g.due+scrutiny
 		if known || !g.exceeds(n, frame) {
 			continue

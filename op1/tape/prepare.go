@@ -134,7 +134,7 @@ func (d *Deck) survey(ctx context.Context, p *plan) (*preparation, error) {
 		free := unused
 		if err == nil && !unused {
 			free, err = blank(all.Slice(p.lead, end))
-			err = errors.Join(err, all.Mono().WriteWAV(path))
+			err = errors.Join(err, writeMono(ctx, all, path))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("tape: keeping what track %d holds: %w", track, err)
@@ -225,6 +225,14 @@ func (b before) close() {
 			_ = a.Close() // it was only read
 		}
 	}
+}
+
+func writeMono(ctx context.Context, audio *take.Audio, path string) error {
+	mono, err := audio.AudibleMono(ctx)
+	if err != nil {
+		return err
+	}
+	return mono.WriteWAV(path)
 }
 
 // discardBefore removes the files of a preparation that has been used up.

@@ -1,6 +1,8 @@
 package tape_test
 
 import (
+	"context"
+	"slices"
 	"testing"
 	"time"
 
@@ -101,4 +103,29 @@ func TestWithoutProofOrWithoutAudioRecordedIsUnknown(t *testing.T) {
 	taken := s.finish(part)
 	assert.Nil(t, taken.Recorded)
 	assert.Contains(t, taken.Reason, "dropped out")
+}
+
+// opposedPort makes the right side of every pair the opposite of its left.
+type opposedPort struct{ op1.Port }
+
+func (p opposedPort) Open(ctx context.Context, cfg op1.Config) (op1.Conn, error) {
+	if capture := cfg.Capture; capture != nil {
+		cfg.Capture = func(b op1.Block) error {
+			b.Samples = slices.Clone(b.Samples)
+			for i := 0; i < len(b.Samples); i += 2 {
+				b.Samples[i+1] = -b.Samples[i]
+			}
+			return capture(b)
+		}
+	}
+	return p.Port.Open(ctx, cfg)
+}
+
+func TestAPartInOppositePhaseIsFoundOnTheTape(t *testing.T) {
+	s := newStudioBehind(t, func(p op1.Port) op1.Port { return opposedPort{p} })
+	part := tape.Part{Track: 1, Score: phrase(t, "C4 E4 G4 C5")}
+	assert.Equal(t, new(true), s.record(part).Recorded)
+	part.Overdub = true
+	s.prepare(part)
+	assert.Equal(t, new(false), s.finish(part).Recorded, "it was not armed")
 }

@@ -109,7 +109,13 @@ func (d *Deck) prove(ctx context.Context, t *Take, p *plan, e evidence, live pas
 	}
 	defer after.Close()
 	end := p.lead + p.length()
-	e.live, e.after = live.stretch(t.Track, 0, end).Mono(), after.stretch(t.Track, 0, end).Mono()
+	e.live, err = live.stretch(t.Track, 0, end).AudibleMono(ctx)
+	if err == nil {
+		e.after, err = after.stretch(t.Track, 0, end).AudibleMono(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("tape: reading the playback: %w", err)
+	}
 	e.gaps = append(e.gaps, after.gaps()...)
 	e.playing = p.playing()
 	found, err := e.weigh(ctx)

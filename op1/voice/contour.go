@@ -18,16 +18,20 @@ const (
 // sound, whatever gain or tape colour lies between them.
 type contour struct {
 	level, slope []float64 // sums of squares
-	last         float64
+	last         [2]float64
 }
 
-func (c *contour) add(frame int, x float64) {
+// add counts each side by itself, so that sides in opposite phase do not cancel.
+func (c *contour) add(frame int, left, right float32) {
 	for len(c.level) <= frame/contourFrames {
 		c.level, c.slope = append(c.level, 0), append(c.slope, 0)
 	}
-	c.level[frame/contourFrames] += x * x
-	c.slope[frame/contourFrames] += (x - c.last) * (x - c.last)
-	c.last = x
+	for side, x := range [2]float64{float64(left), float64(right)} {
+		change := x - c.last[side]
+		c.level[frame/contourFrames] += x * x / 2
+		c.slope[frame/contourFrames] += change * change / 2
+		c.last[side] = x
+	}
 }
 
 // likeness returns how well a stretch of c, from a step on, correlates with a
@@ -79,7 +83,7 @@ func (e *ear) hear(b op1.Block) error {
 	for i := max(0, int(-b.Frame)); i < len(b.Samples)/b.Channels; i++ {
 		for pair := range min(len(e.pairs), b.Channels/2) {
 			at := i*b.Channels + 2*pair
-			e.pairs[pair].add(int(b.Frame)+i, float64(b.Samples[at]+b.Samples[at+1])/2)
+			e.pairs[pair].add(int(b.Frame)+i, b.Samples[at], b.Samples[at+1])
 		}
 	}
 	return nil

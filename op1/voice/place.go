@@ -47,15 +47,15 @@ func (s *Stream) Place(ctx context.Context, deck *tape.Deck, at Place) (*Streame
 	// The live sound is what went to the tape. It is read from early on, since the unit may be quicker than was allowed for.
 	const early = 2 * margin
 	from := taken.Beat0 + taken.Latency - early - margin
-	samples, err := taken.Live().Slice(from, taken.Live().Duration()).Mono().Samples()
+	samples, err := taken.Live().Slice(from, taken.Live().Duration()).Samples()
 	if err != nil {
 		return result, err
 	}
 	var live contour
-	for i, x := range samples {
-		live.add(i, float64(x))
+	for i := range len(samples) / 2 {
+		live.add(i, samples[2*i], samples[2*i+1])
 	}
-	live.add(len(samples)+op1.SampleRate, 0)
+	live.add(len(samples)/2+op1.SampleRate, 0, 0)
 	lag, likeness := s.landmark.lagIn(&live, margin, early+longestReturn)
 	if likeness >= partlyAlike && result.Recorded != nil && *result.Recorded {
 		result.At = new(taken.Start + lag - early)

@@ -36,10 +36,10 @@ func findLandmark(channels [][]float32) (landmark, error) {
 	var whole contour
 	pad := frames(margin.Seconds())
 	for i := range channels[0] {
-		whole.add(pad+i, float64(channels[0][i]+channels[len(channels)-1][i])/2)
+		whole.add(pad+i, channels[0][i], channels[len(channels)-1][i])
 	}
-	whole.add(pad+len(channels[0]), 0) // a sound that ends abruptly clicks there
-	whole.add(2*pad+len(channels[0]), 0)
+	whole.add(pad+len(channels[0]), 0, 0) // a sound that ends abruptly clicks there
+	whole.add(2*pad+len(channels[0]), 0, 0)
 	peak := slices.Max(whole.level)
 	if peak < silentPower*contourFrames {
 		return landmark{}, errors.New("voice: the audio is silent, so there is nothing to stream")

@@ -202,3 +202,17 @@ func TestALoopAndASteadyToneAreFoundWhereTheyBegin(t *testing.T) {
 		}
 	}
 }
+
+func TestAudioInOppositePhaseIsNotTakenForSilence(t *testing.T) {
+	left, err := babble(t, 4, 3).Samples()
+	require.NoError(t, err)
+	right := make([]float32, len(left))
+	for i, v := range left {
+		right[i] = -v
+	}
+	wide, err := take.New(op1.SampleRate, left, right)
+	require.NoError(t, err)
+	dev, _ := unit(t, inputToTrack3)
+	s := stream(t, dev, wide, &voice.StreamOptions{Play: true, Delay: time.Second})
+	assert.Equal(t, new(true), s.Recorded, s.Reason)
+}
