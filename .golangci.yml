@@ -52,6 +52,57 @@ linters:
           allow:
             - github.com/backline/backline/internal
             - github.com/backline/backline/maxmsp/internal
+        internal:
+          files: ["${base-path}/internal/**", "!${base-path}/internal/arg/**", "!${base-path}/internal/kitmap/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: *ours, desc: an internal package imports nothing above it}]
+          allow:
+            - github.com/backline/backline/internal
+        take-internal:
+          files: ["${base-path}/take/internal/**", "!${base-path}/take/internal/accuracy/**", "!${base-path}/take/internal/labelled/**", "!${base-path}/take/internal/hear/fit/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: *ours, desc: an internal package imports nothing above it}]
+          allow:
+            - github.com/backline/backline/internal
+            - github.com/backline/backline/score$
+            - github.com/backline/backline/take/internal
+        xr18-internal:
+          files: ["${base-path}/xr18/internal/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: *ours, desc: an internal package imports nothing above it}]
+          allow:
+            - github.com/backline/backline/internal
+            - github.com/backline/backline/xr18/internal
+            - github.com/backline/backline/xr18/param
+        maxmsp-internal:
+          files: ["${base-path}/maxmsp/internal/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: *ours, desc: an internal package imports nothing above it}]
+          allow:
+            - github.com/backline/backline/internal
+            - github.com/backline/backline/maxmsp/internal
+        usb-internal:
+          files: ["${base-path}/op1/usb/internal/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: *ours, desc: an internal package imports nothing above it}]
+          allow:
+            - github.com/backline/backline/internal
+            - github.com/backline/backline/op1/usb/internal
+        op1test-internal:
+          files: ["${base-path}/op1/op1test/internal/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: *ours, desc: an internal package imports nothing above it}]
+          allow:
+            - github.com/backline/backline/internal
+            - github.com/backline/backline/op1$
+            - github.com/backline/backline/op1/preset$
+            - github.com/backline/backline/op1/op1test/internal
+        tools-internal:
+          files: ["${base-path}/mcp/**/internal/**", "!$test"]
+          list-mode: lax
+          deny: [{pkg: *ours, desc: an internal package imports nothing above it}]
+          allow:
+            - github.com/backline/backline/internal
         on-score:
           files: ["${base-path}/drums/*.go", "${base-path}/take/*.go", "${base-path}/score/theory/*.go", "!$test"]
           list-mode: lax
@@ -59,6 +110,7 @@ linters:
           allow:
             - github.com/backline/backline/internal
             - github.com/backline/backline/score$
+            - github.com/backline/backline/take/internal
         on-drums:
           files: ["${base-path}/score/arrange/*.go", "${base-path}/score/midifile/*.go", "!$test"]
           list-mode: lax
@@ -143,7 +195,7 @@ linters:
             - github.com/backline/backline/internal
             - github.com/backline/backline/session
         simulators:
-          files: ["$all", "!$test", "!${base-path}/examples/**", "!**/*test/**", "!${base-path}/internal/rig/**", "!${base-path}/internal/accuracy/**", "!${base-path}/internal/labelled/**", "!${base-path}/internal/hear/fit/**"]
+          files: ["$all", "!$test", "!${base-path}/examples/**", "!**/*test/**", "!${base-path}/internal/rig/**", "!${base-path}/take/internal/accuracy/**", "!${base-path}/take/internal/labelled/**", "!${base-path}/take/internal/hear/fit/**"]
           deny:
             - {pkg: github.com/backline/backline/op1/op1test, desc: a simulator is never a fall-back}
             - {pkg: github.com/backline/backline/xr18/xr18test, desc: a simulator is never a fall-back}
@@ -156,7 +208,6 @@ linters:
           files: ["$all", "!$test", "!${base-path}/op1/usb/**", "!${base-path}/xr18/multitrack/**", "!${base-path}/internal/**"]
           deny:
             - {pkg: github.com/backline/backline/internal/soundcard, desc: cgo is reached only through usb and multitrack}
-            - {pkg: github.com/backline/backline/internal/midiport, desc: cgo is reached only through usb and multitrack}
   exclusions:
     presets: [std-error-handling]
 issues:

@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/backline/backline/internal/lenient"
-	"github.com/backline/backline/internal/screen"
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/score"
 )
@@ -175,7 +174,7 @@ func (k *Kit) UnmarshalJSON(data []byte) error {
 		k.Extra["slot"], _ = json.Marshal(doc.Slot)
 	}
 	for _, name := range slices.Sorted(maps.Keys(doc.Keys)) {
-		pitch, err := screen.Parse(name)
+		pitch, err := ParseScreenName(name)
 		if _, twice := k.Keys[pitch]; err != nil || twice {
 			problems.Add(lenient.Place("keys", name), "is not a key, or names one twice; use each number from %d to %d once", LowKey, HighKey)
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backline/backline/internal/screen"
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/score"
 )
@@ -74,12 +73,27 @@ func (x *soundIndex) suggest(name string) string {
 
 // ScreenName returns a key's name on the OP-1's screen, which is an octave
 // below a score's: 53 is F2 there, and F3 in a score.
-func ScreenName(key score.Pitch) string { return screen.Name(key) }
+func ScreenName(key score.Pitch) string { return (key - octave).String() }
+
+const octave = 12
+
+// ParseScreenName reads any pitch, given as a MIDI number or by its name on
+// the OP-1's screen.
+func ParseScreenName(s string) (score.Pitch, error) {
+	p, err := score.ParsePitch(s)
+	if _, notNumber := text.Number(s); err != nil || notNumber == nil {
+		return p, err
+	}
+	if p+octave > 127 {
+		return 0, fmt.Errorf("%q is above the highest MIDI note", s)
+	}
+	return p + octave, nil
+}
 
 // ParseScreenKey reads a kit key given as a number from 53 to 76, or by its
 // name on the OP-1's screen, from F2 to E4.
 func ParseScreenKey(s string) (score.Pitch, error) {
-	key, err := screen.Parse(s)
+	key, err := ParseScreenName(s)
 	if err != nil || key < LowKey || key > HighKey {
 		return 0, fmt.Errorf("drums: %q is not a key of a kit; use %d to %d, or the screen's names %s to %s",
 			text.Clip(s, longestName), LowKey, HighKey, ScreenName(LowKey), ScreenName(HighKey))

@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/backline/backline/internal/tooltest"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/tooltest"
 	"github.com/backline/backline/session"
 )
 

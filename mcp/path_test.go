@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/tooltest"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/tooltest"
 )
 
 type pathArgs struct {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/backline/backline/internal/audiofile"
+	"github.com/backline/backline/take/internal/audiofile"
 )
 
 // The limits on any Audio.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/backline/backline/internal/drumhit"
 	"github.com/backline/backline/internal/dsp"
+	"github.com/backline/backline/take/internal/drumhit"
 )
 
 // A Drum is a kind of drum sound.

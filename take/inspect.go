@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/backline/backline/internal/audiofile"
 	"github.com/backline/backline/internal/dsp"
+	"github.com/backline/backline/take/internal/audiofile"
 )
 
 // silentPeak is the level that a sound must reach somewhere. Dither and an idle converter stay under it.

@@ -1,6 +1,6 @@
 package take
 
-import "github.com/backline/backline/internal/audiofile"
+import "github.com/backline/backline/take/internal/audiofile"
 
 // An Instrument is what a file tells a sampler: a WAV file in its smpl chunk, or
 // an AIFF file in its INST chunk.

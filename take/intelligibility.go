@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/backline/backline/internal/dsp"
-	"github.com/backline/backline/internal/stoi"
+	"github.com/backline/backline/take/internal/stoi"
 )
 
 var (

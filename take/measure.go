@@ -7,8 +7,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/backline/backline/internal/bs1770"
 	"github.com/backline/backline/internal/dsp"
+	"github.com/backline/backline/take/internal/bs1770"
 )
 
 // MeasureOptions adjusts Measure. The zero value measures all of the audio.

@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/backline/backline/internal/audiofile"
+	"github.com/backline/backline/take/internal/audiofile"
 )
 
 var (

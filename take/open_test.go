@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/audiofile"
+	"github.com/backline/backline/take/internal/audiofile"
 )
 
 func openedFile(tb testing.TB, path string) *Audio {
@@ -43,14 +43,14 @@ func TestWithNoConverterAnErrorSaysWhatToInstall(t *testing.T) {
 
 func TestACancelStopsOpeningAndReading(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	const path = "../internal/audiofile/testdata/sweep.mp3"
+	const path = "internal/audiofile/testdata/sweep.mp3"
 	audio, err := OpenContext(ctx, path)
 	require.NoError(t, err)
 	defer audio.Close()
 	cancel()
 	assert.Len(t, samplesOf(t, audio), 2*88200, "what is open stays readable")
 	assert.ErrorIs(t, audio.WithContext(ctx).WriteWAV(filepath.Join(t.TempDir(), "a.wav")), context.Canceled)
-	for _, path := range []string{path, "../internal/audiofile/testdata/tones.flac"} {
+	for _, path := range []string{path, "internal/audiofile/testdata/tones.flac"} {
 		_, err = OpenContext(ctx, path)
 		assert.ErrorIs(t, err, context.Canceled)
 	}

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/backline/backline/internal/dsp"
-	"github.com/backline/backline/internal/pitch"
 	"github.com/backline/backline/score"
+	"github.com/backline/backline/take/internal/pitch"
 )
 
 // PitchTrackStep is the time between the values of Measurement.PitchTrack.

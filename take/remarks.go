@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backline/backline/internal/hear"
+	"github.com/backline/backline/take/internal/hear"
 )
 
 const (

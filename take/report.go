@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/backline/backline/internal/dsp"
-	"github.com/backline/backline/internal/hear"
 	"github.com/backline/backline/score"
+	"github.com/backline/backline/take/internal/hear"
 )
 
 // A Report says what [Verify] heard. It survives a round trip through JSON,

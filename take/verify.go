@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/backline/backline/internal/dsp"
-	"github.com/backline/backline/internal/hear"
 	"github.com/backline/backline/score"
+	"github.com/backline/backline/take/internal/hear"
 )
 
 // VerifyOptions tells [Verify] what is known about a take. All of it is optional.

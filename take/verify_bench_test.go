@@ -8,11 +8,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/labelled"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/internal/testenv"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
+	"github.com/backline/backline/take/internal/labelled"
 	"github.com/backline/backline/take/taketest"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/backline/backline/internal/audiofile"
 	"github.com/backline/backline/internal/dsp"
+	"github.com/backline/backline/take/internal/audiofile"
 )
 
 // view returns audio like a, with other samples and no file of its own.

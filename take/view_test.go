@@ -49,7 +49,7 @@ func TestResamplingKeepsAToneInPlace(t *testing.T) {
 }
 
 func TestOneViewCanBeReadFromManyGoroutines(t *testing.T) {
-	view, err := openedFile(t, "../internal/audiofile/testdata/tones.flac").Mono().Resample(12000)
+	view, err := openedFile(t, "internal/audiofile/testdata/tones.flac").Mono().Resample(12000)
 	require.NoError(t, err)
 	want := samplesOf(t, view)
 	var readers sync.WaitGroup

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/backline/backline/internal/audiofile"
 	"github.com/backline/backline/internal/store"
+	"github.com/backline/backline/take/internal/audiofile"
 )
 
 // Encoding is how a WAV file stores its samples.

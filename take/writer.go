@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/backline/backline/internal/audiofile"
 	"github.com/backline/backline/internal/store"
+	"github.com/backline/backline/take/internal/audiofile"
 )
 
 // flushesPerSecond bounds what a crash can lose: a tenth of a second.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/backline/backline/internal/migrate"
+	"github.com/backline/backline/examples/mcpserver/internal/migrate"
 	"github.com/backline/backline/session"
 )
 

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/backline/backline/internal/weigh"
+	"github.com/backline/backline/internal/mlp"
 )
 
 // An Onset is the beginning of a sound.
@@ -55,9 +55,9 @@ const (
 //go:embed model.json
 var modelJSON []byte
 
-// fitted weighs a candidate's evidence. The command internal/hear/fit makes it.
-var fitted = sync.OnceValue(func() *weigh.Net {
-	var net weigh.Net
+// fitted weighs a candidate's evidence. The command take/internal/hear/fit makes it.
+var fitted = sync.OnceValue(func() *mlp.MLP {
+	var net mlp.MLP
 	if err := json.Unmarshal(modelJSON, &net); err != nil {
 		panic("onset: model.json: " + err.Error())
 	}

@@ -66,7 +66,7 @@ func (c *Card) Start(card soundcard.Card, rate int, duplex bool, process func(in
 // ReportPeakMemory reports the most that the whole process has had in memory.
 // Run such a benchmark alone.
 func ReportPeakMemory(b *testing.B) {
-	needLinux(b)
+	NeedLinux(b)
 	status, err := os.ReadFile("/proc/self/status")
 	require.NoError(b, err)
 	match := regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindSubmatch(status)

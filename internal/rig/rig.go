@@ -1,6 +1,6 @@
-// Package rig stands up, for one test, the far side of the real audio and MIDI
-// back ends: a PulseAudio server, an ALSA device that reads a file, raw MIDI
-// devices that are pipes, and a sound card made of a goroutine.
+// Package rig stands up, for one test, the far side of the real audio back end:
+// a PulseAudio server, an ALSA device that reads a file, and a sound card made of
+// a goroutine.
 package rig
 
 import (
@@ -29,7 +29,8 @@ const Name = "backline-rig"
 // Patience is how long a test waits for what should take a moment.
 const Patience = 30 * time.Second
 
-func needLinux(tb testing.TB) {
+// NeedLinux skips the test on other systems.
+func NeedLinux(tb testing.TB) {
 	tb.Helper()
 	if runtime.GOOS != "linux" {
 		tb.Skip("the rigs are for Linux")
@@ -38,7 +39,7 @@ func needLinux(tb testing.TB) {
 
 func needAudio(tb testing.TB) soundcard.Driver {
 	tb.Helper()
-	needLinux(tb)
+	NeedLinux(tb)
 	driver, err := soundcard.System()
 	if err != nil {
 		tb.Skip(err) // a property of the build, not something missing from the machine

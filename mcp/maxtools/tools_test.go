@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/internal/testenv"
-	"github.com/backline/backline/internal/tooltest"
 	"github.com/backline/backline/maxmsp"
 	"github.com/backline/backline/maxmsp/maxtest"
 	"github.com/backline/backline/maxmsp/patch"
+	"github.com/backline/backline/mcp/tooltest"
 )
 
 func serve(t *testing.T, opts Options, running ...*maxtest.Max) *tooltest.Client {

@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/tooltest"
 	"github.com/backline/backline/mcp/op1tools"
+	"github.com/backline/backline/mcp/tooltest"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
 	"github.com/backline/backline/op1/preset"

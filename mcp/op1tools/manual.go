@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/backline/backline/internal/manual"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/op1tools/internal/manual"
 )
 
 func (t *tools) manualTools() []mcp.Tool {

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/tooltest"
 	"github.com/backline/backline/mcp/op1tools"
 	"github.com/backline/backline/mcp/taketools"
+	"github.com/backline/backline/mcp/tooltest"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
 	"github.com/backline/backline/session"

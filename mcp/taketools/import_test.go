@@ -2,6 +2,7 @@ package taketools_test
 
 import (
 	"context"
+	"encoding/binary"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -11,22 +12,26 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/audiofile"
-	"github.com/backline/backline/internal/tooltest"
+	"github.com/backline/backline/mcp/tooltest"
 	"github.com/backline/backline/session"
 )
 
 // silence writes a WAV file that takes little room on disk, however long it is.
 func silence(t *testing.T, seconds int) string {
-	layout := audiofile.WAVLayout{Rate: 48000, Channels: 2, Bits: 16}
-	header, path := layout.Header(48000*seconds), filepath.Join(t.TempDir(), "gig.wav")
+	const rate, frame = 48000, 4 // 16-bit stereo
+	le, size := binary.LittleEndian, uint32(seconds*rate*frame)
+	header := le.AppendUint32([]byte("RIFF"), 36+size)
+	header = le.AppendUint32(append(header, "WAVEfmt \x10\x00\x00\x00\x01\x00\x02\x00"...), rate)
+	header = le.AppendUint32(header, rate*frame)
+	header = le.AppendUint32(append(header, "\x04\x00\x10\x00data"...), size)
+	path := filepath.Join(t.TempDir(), "gig.wav")
 	require.NoError(t, os.WriteFile(path, header, 0o644))
-	require.NoError(t, os.Truncate(path, int64(len(header))+layout.DataSize(48000*seconds)))
+	require.NoError(t, os.Truncate(path, int64(len(header))+int64(size)))
 	return path
 }
 
 func TestAnMP3IsImportedFromAPastedAddress(t *testing.T) {
-	data, err := os.ReadFile("../../internal/audiofile/testdata/sweep.mp3")
+	data, err := os.ReadFile("../../take/internal/audiofile/testdata/sweep.mp3")
 	require.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "Voice Memo.mp3")
 	require.NoError(t, os.WriteFile(path, data, 0o644))

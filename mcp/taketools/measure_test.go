@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/tooltest"
+	"github.com/backline/backline/mcp/tooltest"
 	"github.com/backline/backline/session"
 	"github.com/backline/backline/take"
 )

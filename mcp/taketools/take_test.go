@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/tooltest"
 	"github.com/backline/backline/mcp/taketools"
+	"github.com/backline/backline/mcp/tooltest"
 	"github.com/backline/backline/take"
 )
 

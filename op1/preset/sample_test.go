@@ -75,7 +75,7 @@ func TestEveryBadChoiceIsListedAtOnce(t *testing.T) {
 
 func TestUnreadableAndSilentFilesAreSkippedAndNamed(t *testing.T) {
 	dir := t.TempDir()
-	mp3, err := os.ReadFile("../../internal/audiofile/testdata/sweep.mp3")
+	mp3, err := os.ReadFile("../../take/internal/audiofile/testdata/sweep.mp3")
 	require.NoError(t, err)
 	require.NoError(t, ping(100, 0).WriteWAV(filepath.Join(dir, "kick.wav")))
 	require.NoError(t, sine(0, 0.1, 44100).WriteWAV(filepath.Join(dir, "nothing.wav")))

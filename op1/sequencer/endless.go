@@ -11,7 +11,6 @@ import (
 	"github.com/backline/backline/drums"
 	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/internal/lenient"
-	"github.com/backline/backline/internal/screen"
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/score"
@@ -61,7 +60,7 @@ func ParseSteps(names []string, kit *drums.Kit) ([]score.Pitch, error) {
 	var problems lenient.Problems
 	for i, name := range names {
 		var err error
-		if steps[i], err = screen.Parse(name); err == nil {
+		if steps[i], err = drums.ParseScreenName(name); err == nil {
 			continue
 		}
 		if steps[i], err = kit.KeyFor(name); strings.Trim(name, " .-_") == "" || text.Fold(name) == "rest" {

@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/backline/backline/internal/midiport"
 	"github.com/backline/backline/internal/portname"
 	"github.com/backline/backline/internal/soundcard"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/usb/internal/midiport"
 )
 
 const (

@@ -16,6 +16,7 @@ import (
 
 	"github.com/backline/backline/internal/rig"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/usb/internal/midirig"
 )
 
 func TestWaitIsNeverEarlyAndCloseDeliversUpToIt(t *testing.T) {
@@ -58,13 +59,13 @@ func TestWaitEndsWithWhatWentWrong(t *testing.T) {
 	var gone atomic.Bool
 	for name, c := range map[string]struct {
 		cfg  op1.Config
-		then func(*rig.MIDI, context.CancelFunc)
+		then func(*midirig.Cable, context.CancelFunc)
 		want error
 	}{
-		"cancel":          {then: func(_ *rig.MIDI, cancel context.CancelFunc) { cancel() }, want: context.Canceled},
-		"MIDI port goes":  {then: func(m *rig.MIDI, _ context.CancelFunc) { m.Unplug() }, want: op1.ErrUnplugged},
-		"audio ceases":    {op1.Config{Capture: discard}, func(*rig.MIDI, context.CancelFunc) { gone.Store(true) }, op1.ErrUnplugged},
-		"Capture refuses": {op1.Config{Capture: func(op1.Block) error { return full }}, func(*rig.MIDI, context.CancelFunc) {}, full},
+		"cancel":          {then: func(_ *midirig.Cable, cancel context.CancelFunc) { cancel() }, want: context.Canceled},
+		"MIDI port goes":  {then: func(m *midirig.Cable, _ context.CancelFunc) { m.Unplug() }, want: op1.ErrUnplugged},
+		"audio ceases":    {op1.Config{Capture: discard}, func(*midirig.Cable, context.CancelFunc) { gone.Store(true) }, op1.ErrUnplugged},
+		"Capture refuses": {op1.Config{Capture: func(op1.Block) error { return full }}, func(*midirig.Cable, context.CancelFunc) {}, full},
 	} {
 		t.Run(name, func(t *testing.T) {
 			gone.Store(false)

@@ -11,16 +11,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/midiport"
 	"github.com/backline/backline/internal/rig"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
+	"github.com/backline/backline/op1/usb/internal/midiport"
+	"github.com/backline/backline/op1/usb/internal/midirig"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
 )
 
 // cableIn puts a simulator, in real time, on the far side of both rigs.
-func cableIn(t *testing.T, sim *op1test.Sim, cable *rig.MIDI, audio io.Writer) (unplug func()) {
+func cableIn(t *testing.T, sim *op1test.Sim, cable *midirig.Cable, audio io.Writer) (unplug func()) {
 	far, err := sim.Open(t.Context(), op1.Config{Capture: func(b op1.Block) error {
 		_, err := audio.Write(rig.Bytes(b.Samples))
 		return err

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/backline/backline/internal/midiport"
 	"github.com/backline/backline/internal/soundcard"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/usb/internal/midiport"
 )
 
 const (

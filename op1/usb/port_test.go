@@ -10,11 +10,12 @@ import (
 
 	"github.com/backline/backline/internal/rig"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/usb/internal/midirig"
 )
 
 // rigged returns a Port on a MIDI rig and, unless card is given, the system's audio.
-func rigged(tb testing.TB, card *rig.Card) (*Port, *rig.MIDI) {
-	cable := rig.NewMIDI(tb)
+func rigged(tb testing.TB, card *rig.Card) (*Port, *midirig.Cable) {
+	cable := midirig.New(tb)
 	p := New(&Options{MIDIName: rig.Name, AudioName: rig.Name})
 	p.midi, p.midiErr = cable.Driver, nil
 	if card != nil {

@@ -1,6 +1,6 @@
 // Command table prints the accuracy table of docs/listening.md.
 //
-//	BACKLINE_CORPUS=DIR go run ./internal/accuracy/table [SECTION...]
+//	BACKLINE_CORPUS=DIR go run ./take/internal/accuracy/table [SECTION...]
 package main
 
 import (
@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/backline/backline/internal/accuracy"
+	"github.com/backline/backline/take/internal/accuracy"
 )
 
 func main() {

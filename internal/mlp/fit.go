@@ -1,4 +1,4 @@
-package weigh
+package mlp
 
 import (
 	"math"
@@ -30,7 +30,7 @@ const (
 
 // Fit returns the net that best predicts the examples, by Adam on their cross
 // entropy, and that entropy in the last epoch. It rescales the examples' rows in place.
-func Fit(examples []Example, plan Plan) (*Net, float64) {
+func Fit(examples []Example, plan Plan) (*MLP, float64) {
 	random := rand.New(rand.NewPCG(plan.Seed, 0))
 	mean, scale := standardise(examples)
 	f := newFitter(random, len(mean), plan)
@@ -85,7 +85,7 @@ func standardise(examples []Example) (mean, scale []float32) {
 }
 
 type fitter struct {
-	net, slope *Net // slope gathers a batch's gradient
+	net, slope *MLP // slope gathers a batch's gradient
 	// The numbers behind net and slope, and Adam's running moments of slopes.
 	weights, slopes, first, second []float32
 	steps                          int
@@ -104,10 +104,10 @@ func newFitter(random *rand.Rand, inputs int, plan Plan) *fitter {
 	return f
 }
 
-func newNet(inputs int, plan Plan) (*Net, []float32) {
+func newNet(inputs int, plan Plan) (*MLP, []float32) {
 	split := plan.Hidden * (inputs + 1)
 	numbers := make([]float32, split+plan.Outcomes*(plan.Hidden+1))
-	return &Net{
+	return &MLP{
 		Hidden: slices.Collect(slices.Chunk(Unit(numbers[:split]), inputs+1)),
 		Out:    slices.Collect(slices.Chunk(Unit(numbers[split:]), plan.Hidden+1)),
 	}, numbers

@@ -1,4 +1,4 @@
-package weigh
+package mlp
 
 import (
 	"math"
@@ -9,7 +9,7 @@ import (
 )
 
 func TestScoresAreWeightedSumsOfRectifiedSums(t *testing.T) {
-	net := Net{Hidden: []Unit{{1, 2, 3}, {-1, 0, 0}}, Out: []Unit{{2, 100, 1}}}
+	net := MLP{Hidden: []Unit{{1, 2, 3}, {-1, 0, 0}}, Out: []Unit{{2, 100, 1}}}
 	assert.Equal(t, []float64{2*(4+10+3) + 1}, net.Scores(nil, []float32{4, 5}))
 }
 

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/labelled"
 	"github.com/backline/backline/internal/testenv"
+	"github.com/backline/backline/take/internal/labelled"
 )
 
 func TestEveryRowOfTheTableHolds(t *testing.T) {

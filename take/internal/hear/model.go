@@ -5,16 +5,16 @@ import (
 	"encoding/json"
 	"sync"
 
-	"github.com/backline/backline/internal/weigh"
+	"github.com/backline/backline/internal/mlp"
 )
 
 // A Model holds the fitted weights. The command in fit makes them.
 type Model struct {
 	// Timing scores each instant as a note's start.
-	Timing *weigh.Net `json:"timing"`
+	Timing *mlp.MLP `json:"timing"`
 	// Rounds weigh a note's evidence. The first takes every other note to have
 	// been played, and the next takes them to be as the first found.
-	Rounds []*weigh.Net `json:"rounds"`
+	Rounds []*mlp.MLP `json:"rounds"`
 }
 
 //go:embed model.json
@@ -39,11 +39,11 @@ type belief struct {
 }
 
 // Weigh updates the belief in every note.
-func (l *Listener) Weigh(round *weigh.Net) {
+func (l *Listener) Weigh(round *mlp.MLP) {
 	var p []float64
 	for i, f := range l.findings() {
 		p = round.Scores(p[:0], f.values)
-		weigh.Softmax(p)
+		mlp.Softmax(p)
 		l.notes[i].belief = belief{p[Heard], p[Wrong], f.rival}
 	}
 }

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/backline/backline/internal/hear"
-	"github.com/backline/backline/internal/labelled"
-	"github.com/backline/backline/internal/weigh"
+	"github.com/backline/backline/internal/mlp"
 	"github.com/backline/backline/take"
+	"github.com/backline/backline/take/internal/hear"
+	"github.com/backline/backline/take/internal/labelled"
 	"github.com/backline/backline/take/taketest"
 )
 
@@ -101,7 +101,7 @@ func source(audio *take.Audio) hear.Source {
 }
 
 // timingExamples asks, for each note, at which instant it began, or whether at none.
-func (t *trial) timingExamples() (examples []weigh.Example) {
+func (t *trial) timingExamples() (examples []mlp.Example) {
 	const blur = 0.002 // seconds; the labels are no sharper
 	t.listener.Instants(func(i int, times []float64, rows [][]float32) {
 		truth, want := t.truth[i], make([]float32, len(rows)+1)
@@ -121,13 +121,13 @@ func (t *trial) timingExamples() (examples []weigh.Example) {
 		default:
 			return
 		}
-		examples = append(examples, weigh.Example{Rows: rows, Want: want})
+		examples = append(examples, mlp.Example{Rows: rows, Want: want})
 	})
 	return examples
 }
 
 // roundExamples asks, for each note, what became of it.
-func (t *trial) roundExamples() (examples []weigh.Example) {
+func (t *trial) roundExamples() (examples []mlp.Example) {
 	for i, row := range t.listener.Evidence() {
 		want := make([]float32, hear.Outcomes)
 		switch truth := t.truth[i]; {
@@ -142,7 +142,7 @@ func (t *trial) roundExamples() (examples []weigh.Example) {
 		default:
 			want[hear.Wrong] = 1
 		}
-		examples = append(examples, weigh.Example{Rows: [][]float32{slices.Clip(row)}, Want: want})
+		examples = append(examples, mlp.Example{Rows: [][]float32{slices.Clip(row)}, Want: want})
 	}
 	return examples
 }

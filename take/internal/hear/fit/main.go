@@ -1,7 +1,7 @@
 // Command fit makes the weights of packages hear and onset from the development
 // sets of package labelled. Run it from the module's root after any change to the evidence:
 //
-//	go run ./internal/hear/fit -cache DIR
+//	go run ./take/internal/hear/fit -cache DIR
 //
 // It needs FluidSynth and the sets' SoundFonts, and keeps about 2 GB of takes in DIR.
 package main
@@ -15,15 +15,15 @@ import (
 	"os"
 	"regexp"
 
-	"github.com/backline/backline/internal/hear"
-	"github.com/backline/backline/internal/labelled"
-	"github.com/backline/backline/internal/weigh"
+	"github.com/backline/backline/internal/mlp"
+	"github.com/backline/backline/take/internal/hear"
+	"github.com/backline/backline/take/internal/labelled"
 )
 
 var (
-	onsetPlan  = weigh.Plan{Hidden: 32, Outcomes: 1, Epochs: 20, Decay: 0.01}
-	timingPlan = weigh.Plan{Hidden: 32, Outcomes: 1, Epochs: 16, Decay: 0.01}
-	roundPlan  = weigh.Plan{Hidden: 48, Outcomes: hear.Outcomes, Epochs: 60, Decay: 0.05}
+	onsetPlan  = mlp.Plan{Hidden: 32, Outcomes: 1, Epochs: 20, Decay: 0.01}
+	timingPlan = mlp.Plan{Hidden: 32, Outcomes: 1, Epochs: 16, Decay: 0.01}
+	roundPlan  = mlp.Plan{Hidden: 48, Outcomes: hear.Outcomes, Epochs: 60, Decay: 0.05}
 )
 
 const rounds = 2
@@ -67,11 +67,11 @@ func run(ctx context.Context, cache string) error {
 	for range rounds {
 		model.Rounds = append(model.Rounds, fitRound(trials))
 	}
-	return save("internal/hear/model.json", &model)
+	return save("take/internal/hear/model.json", &model)
 }
 
 func fitTiming(ctx context.Context, folders []*labelled.Folder, model *hear.Model) error {
-	var examples []weigh.Example
+	var examples []mlp.Example
 	err := eachTrial(ctx, folders, func(t *trial) error {
 		examples = append(examples, t.timingExamples()...)
 		return nil
@@ -91,8 +91,8 @@ func measure(ctx context.Context, folders []*labelled.Folder, model *hear.Model)
 }
 
 // fitRound fits the next round, and lets every trial's listener go through it.
-func fitRound(trials []*trial) *weigh.Net {
-	var examples []weigh.Example
+func fitRound(trials []*trial) *mlp.MLP {
+	var examples []mlp.Example
 	for _, t := range trials {
 		examples = append(examples, t.roundExamples()...)
 	}
@@ -103,14 +103,14 @@ func fitRound(trials []*trial) *weigh.Net {
 	return round
 }
 
-func fit(name string, examples []weigh.Example, plan weigh.Plan) *weigh.Net {
-	net, loss := weigh.Fit(examples, plan)
+func fit(name string, examples []mlp.Example, plan mlp.Plan) *mlp.MLP {
+	net, loss := mlp.Fit(examples, plan)
 	log.Printf("%s: %d examples of %d numbers, cross entropy %.4f", name, len(examples), net.Inputs(), loss)
 	return net
 }
 
 // save writes the model with one unit on each line, to five significant digits.
-func save[M *hear.Model | *weigh.Net](path string, model M) error {
+func save[M *hear.Model | *mlp.MLP](path string, model M) error {
 	data, err := json.Marshal(model)
 	if err != nil {
 		return err

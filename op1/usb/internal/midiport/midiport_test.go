@@ -9,9 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/midiport"
 	"github.com/backline/backline/internal/portname"
 	"github.com/backline/backline/internal/rig"
+	"github.com/backline/backline/op1/usb/internal/midiport"
+	"github.com/backline/backline/op1/usb/internal/midirig"
 )
 
 func read(t *testing.T, r io.Reader, n int) []byte {
@@ -22,7 +23,7 @@ func read(t *testing.T, r io.Reader, n int) []byte {
 }
 
 func TestConcurrentSendersLoseAndMixNothing(t *testing.T) {
-	cable := rig.NewMIDI(t)
+	cable := midirig.New(t)
 	var senders sync.WaitGroup
 	for channel := range byte(4) {
 		senders.Go(func() {
@@ -46,7 +47,7 @@ func TestConcurrentSendersLoseAndMixNothing(t *testing.T) {
 }
 
 func TestHalfAMessageIsNeverSent(t *testing.T) {
-	cable := rig.NewMIDI(t)
+	cable := midirig.New(t)
 	out, err := midiport.Open(cable.Driver, rig.Name)
 	require.NoError(t, err)
 	for _, msg := range [][]byte{nil, {0x90, 60}, {0x90, 200, 1}, {60, 1}, {0xF0}, {0xF0, 1}, {0xF8, 0xF8}} {
@@ -72,7 +73,7 @@ func (e *exclusive) OpenOut(name string) (io.WriteCloser, error) {
 }
 
 func TestASecondOpenerSharesTheHandleAndOutlivesTheFirst(t *testing.T) {
-	cable := rig.NewMIDI(t)
+	cable := midirig.New(t)
 	driver := &exclusive{Raw: cable.Driver}
 	first, err := midiport.Open(driver, rig.Name)
 	require.NoError(t, err)
@@ -88,7 +89,7 @@ func TestASecondOpenerSharesTheHandleAndOutlivesTheFirst(t *testing.T) {
 
 func TestAReplugIsFoundWhileTheDeadHandleIsStillOpen(t *testing.T) {
 	for _, card := range []string{"1", "3"} {
-		cable := rig.NewMIDI(t)
+		cable := midirig.New(t)
 		dead, err := midiport.Open(cable.Driver, rig.Name)
 		require.NoError(t, err)
 		defer dead.Close()
@@ -107,7 +108,7 @@ func TestAReplugIsFoundWhileTheDeadHandleIsStillOpen(t *testing.T) {
 }
 
 func TestListenGivesWholeMessages(t *testing.T) {
-	cable := rig.NewMIDI(t)
+	cable := midirig.New(t)
 	got := make(chan []byte, 3)
 	in, err := midiport.Listen(cable.Driver, rig.Name, func(msg []byte) { got <- msg })
 	require.NoError(t, err)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/backline/backline/internal/labelled"
+	"github.com/backline/backline/take/internal/labelled"
 )
 
 // onsetTolerance is how many seconds from its label an onset may be found.

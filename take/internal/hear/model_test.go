@@ -8,7 +8,7 @@ import (
 )
 
 func TestTheWeightsWereFittedToTheEvidenceAsItIs(t *testing.T) {
-	const stale = "run the command in internal/hear/fit"
+	const stale = "run the command in take/internal/hear/fit"
 	require.Len(t, new(attack).row(nil, margin), Fitted().Timing.Inputs(), stale)
 	l := NewListener(formula(Rate, func(t float64) float64 { return sine(440, t) }), []Note{{69, 96, 0, 1}}, 0)
 	require.NoError(t, l.Measure(t.Context(), Fitted()))

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/backline/backline/internal/dsp"
-	"github.com/backline/backline/internal/weigh"
+	"github.com/backline/backline/internal/mlp"
 )
 
 // instants is the number of ticks at which one note may start.
@@ -17,7 +17,7 @@ type timing struct {
 	odds [instants]float64
 }
 
-func newTiming(a *attack, net *weigh.Net) *timing {
+func newTiming(a *attack, net *mlp.MLP) *timing {
 	t := &timing{attack: a}
 	var row []float32
 	for i := range instants {
@@ -63,7 +63,7 @@ func (t *timing) best(usual, from, to float64) start {
 			p[i] -= 30
 		}
 	}
-	s := start{odds: weigh.Softmax(p[:])}
+	s := start{odds: mlp.Softmax(p[:])}
 	for i := range p {
 		var m mean
 		for k := max(i-near, 0); k <= min(i+near, instants-1); k++ {
@@ -85,7 +85,7 @@ func usualLateness(timings []*timing, due []float64) float64 {
 	var lag mean // the ticks lie up to half a tick from the due times
 	for n, t := range timings {
 		p := append(t.odds[:instants:instants], 0)
-		weigh.Softmax(p)
+		mlp.Softmax(p)
 		for centre := range instants {
 			sum := p[instants]
 			for i, chance := range p[:instants] {

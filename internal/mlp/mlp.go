@@ -1,7 +1,7 @@
-// Package weigh combines pieces of evidence into log odds, with weights fitted
-// to labelled examples. A Net is a perceptron with one small hidden layer:
+// Package mlp combines pieces of evidence into log odds, with weights fitted
+// to labelled examples. A MLP is a perceptron with one small hidden layer:
 // enough to learn that one piece of evidence counts only when another is weak.
-package weigh
+package mlp
 
 import (
 	"math"
@@ -14,8 +14,8 @@ type Unit []float32
 
 func (u Unit) sum(x []float32) float32 { return u[len(x)] + dsp.Dot(x, u) }
 
-// A Net maps evidence to one score for each outcome.
-type Net struct {
+// A MLP maps evidence to one score for each outcome.
+type MLP struct {
 	Hidden []Unit `json:"hidden"`
 	Out    []Unit `json:"out"`
 }
@@ -24,15 +24,15 @@ type Net struct {
 const maxHidden = 64
 
 // Inputs returns the number of pieces of evidence that the net takes.
-func (n *Net) Inputs() int { return len(n.Hidden[0]) - 1 }
+func (n *MLP) Inputs() int { return len(n.Hidden[0]) - 1 }
 
 // Scores appends the score of each outcome to dst.
-func (n *Net) Scores(dst []float64, evidence []float32) []float64 {
+func (n *MLP) Scores(dst []float64, evidence []float32) []float64 {
 	var hidden [maxHidden]float32
 	return n.forward(dst, evidence, hidden[:len(n.Hidden)])
 }
 
-func (n *Net) forward(dst []float64, evidence, hidden []float32) []float64 {
+func (n *MLP) forward(dst []float64, evidence, hidden []float32) []float64 {
 	for i, u := range n.Hidden {
 		hidden[i] = max(0, u.sum(evidence))
 	}

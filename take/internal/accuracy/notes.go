@@ -7,8 +7,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/backline/backline/internal/labelled"
 	"github.com/backline/backline/take"
+	"github.com/backline/backline/take/internal/labelled"
 )
 
 // Timing is graded as the corpus defines it, in milliseconds.

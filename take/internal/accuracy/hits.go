@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/backline/backline/internal/labelled"
 	"github.com/backline/backline/take"
+	"github.com/backline/backline/take/internal/labelled"
 )
 
 var drumOfRole = map[string]take.Drum{

@@ -6,16 +6,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/backline/backline/internal/labelled"
+	"github.com/backline/backline/internal/mlp"
 	"github.com/backline/backline/internal/onset"
-	"github.com/backline/backline/internal/weigh"
 	"github.com/backline/backline/take"
+	"github.com/backline/backline/take/internal/labelled"
 	"github.com/backline/backline/take/taketest"
 )
 
 // fitOnsets fits the onset detector to the drum takes, to half the takes of notes with quick attacks, and to noise.
-func fitOnsets(ctx context.Context, folders []*labelled.Folder) (*weigh.Net, error) {
-	var examples []weigh.Example
+func fitOnsets(ctx context.Context, folders []*labelled.Folder) (*mlp.MLP, error) {
+	var examples []mlp.Example
 	add := func(audio *take.Audio, times []float64) error {
 		more, err := onsetExamples(audio, times)
 		examples = append(examples, more...)
@@ -75,7 +75,7 @@ func dullNoise(seed uint64, share float32) (*take.Audio, error) {
 
 // onsetExamples asks of each candidate whether a sound began there. One that is
 // near a beginning, but not the nearest, is neither right nor wrong.
-func onsetExamples(audio *take.Audio, times []float64) (examples []weigh.Example, err error) {
+func onsetExamples(audio *take.Audio, times []float64) (examples []mlp.Example, err error) {
 	samples, err := audio.Samples()
 	var found []float64
 	var rows [][]float32
@@ -91,9 +91,9 @@ func onsetExamples(audio *take.Audio, times []float64) (examples []weigh.Example
 		label := times[nearest(times, at)]
 		switch distance := math.Abs(at - label); {
 		case distance < 0.015 && nearest(found, label) == i:
-			examples = append(examples, weigh.Example{Rows: rows[i : i+1], Want: []float32{1, 0}})
+			examples = append(examples, mlp.Example{Rows: rows[i : i+1], Want: []float32{1, 0}})
 		case (distance > onset.Spacing || at < label-0.01) && at > 0.1:
-			examples = append(examples, weigh.Example{Rows: rows[i : i+1], Want: []float32{0, 1}})
+			examples = append(examples, mlp.Example{Rows: rows[i : i+1], Want: []float32{0, 1}})
 		}
 	}
 	return examples, err
