@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 )
 
 type simResetCmd struct{}

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/preset"

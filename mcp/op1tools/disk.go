@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/preset"

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/backline/backline/drums"
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/sound"
 	"github.com/backline/backline/score"

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/session"

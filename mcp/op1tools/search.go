@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/sound"
 	"github.com/backline/backline/score"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/seed"
 	"github.com/backline/backline/score"

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/sequencer"
 	"github.com/backline/backline/score"

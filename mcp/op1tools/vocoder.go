@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/op1/voice"

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/arrange"

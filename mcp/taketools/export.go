@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/backline/backline/internal/arg"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/midifile"
 )

@@ -8,8 +8,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/session"
 	"github.com/backline/backline/take"
 	"github.com/backline/backline/take/listen"

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/session"
 	"github.com/backline/backline/take"
 )

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/backline/backline/internal/arg"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/midifile"
