@@ -84,7 +84,7 @@ func (d *draft) act(a action) error {
 	}
 	if reason != "" {
 		exact := Change{Address: a.param.Address, From: Reading{Value: param.String(a.held + "\n" + a.name)}, To: Reading{Value: *a.value}}
-		d.risks = append(d.risks, newRisk(kind, "action", []Change{exact}, "%s", reason))
+		d.risks = append(d.risks, newRisk(kind, "action", []Change{exact}, "%s", reason).named(true))
 	}
 	d.actions = append(d.actions, a)
 	return nil

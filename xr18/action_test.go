@@ -140,6 +140,20 @@ func TestAdminCommandsNeedBothTheOptionAndConfirmation(t *testing.T) {
 	})
 }
 
+func TestTheWiFiAddressModeCannotBeWritten(t *testing.T) {
+	withRig(t, nil, &xr18.Options{AllowAdmin: true}, func(r rig) {
+		_, err := r.client.Plan(r.Context(), xr18.Raw("/-prefs/is/mode", param.Int(1)))
+		assert.ErrorContains(r, err, "sources disagree")
+	})
+}
+
+func TestALinkCopiesTheInsertSwitchAndNoKeySource(t *testing.T) {
+	withBand(t, func(r rig) {
+		r.do(xr18.Set("ch9", "insert/on", true), xr18.Set("ch9", "gate/keysrc", "Ch01"), xr18.Set("ch10", "dyn/keysrc", "Ch02"))
+		assert.Equal(r, []string{"ON", "SELF", "SELF"}, []string{r.shows("/ch/10/insert/on"), r.shows("/ch/10/gate/keysrc"), r.shows("/ch/09/dyn/keysrc")})
+	})
+}
+
 func TestPreferencesCannotBeReadAndAPasswordAppearsNowhere(t *testing.T) {
 	const password = "hunter2-secret"
 	opts := &xr18.Options{Dir: t.TempDir(), AllowAdmin: true}

@@ -7,14 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/xr18/internal/preset"
-	"github.com/backline/backline/xr18/internal/wire"
-	"github.com/backline/backline/xr18/param"
 )
-
-// maxSends is how often one write is sent before it is given up.
-const maxSends = 6
 
 // ErrNotLanded reports that the mixer was not seen to take every change. It
 // comes with a [Result] that says which.
@@ -30,6 +24,11 @@ type Result struct {
 	// Overtaken is true for a move that was not sent, because a later move of the
 	// same control was already waiting.
 	Overtaken bool
+	// Confirmed lists the guards that were passed because the plan was confirmed.
+	Confirmed []Risk
+	// Warnings say what is amiss although the plan was sent, such as a journal
+	// that could not take a mute.
+	Warnings []string
 	// Simulated is true when the mixer is package xr18test's.
 	Simulated bool
 }
@@ -42,19 +41,24 @@ type Result struct {
 // Otherwise it journals the changes, sends them with whatever gets quieter
 // first, reads each back, and sends it again while the mixer still shows the old
 // value. Once something has been sent there is a Result, with or without an error.
+//
+// Plans land in the order in which they are applied. But one that only mutes and
+// cuts goes through, with a warning, if it cannot be journalled or has waited for
+// a second. The earlier plans then leave its controls alone.
 func (c *Client) Apply(ctx context.Context, plan *Plan) (*Result, error) {
 	accepted := plan.takeAccepted()
-	overtaken, leave := c.queue.join(plan)
+	t, leave := c.line.enter(ctx, plan)
 	defer leave()
-	s, unlock, err := c.lockWrites(ctx)
+	t.offer(plan)
+	a, err := c.lockWrites(ctx, t, plan.deadline(t.taken))
 	if err != nil {
 		return nil, err
 	}
-	defer unlock()
-	if overtaken() {
-		return overtakenResult(plan, s), nil
+	defer a.unlock()
+	if t.givesWay() {
+		return overtakenResult(plan, a.session), nil
 	}
-	j, err := c.begin(ctx, s, plan, accepted)
+	j, err := c.begin(ctx, a, t, plan, accepted)
 	if err != nil {
 		return nil, err
 	}
@@ -64,69 +68,76 @@ func (c *Client) Apply(ctx context.Context, plan *Plan) (*Result, error) {
 	return j.finish(j.sendStages(ctx, j.writes))
 }
 
-func (c *Client) lockWrites(ctx context.Context) (*session, func(), error) {
-	s, err := c.ready(ctx)
-	if err != nil {
-		return nil, nil, err
+// deadline returns when a plan stops waiting for others, or zero for never.
+func (p *Plan) deadline(start time.Time) time.Time {
+	switch {
+	case p.panic:
+		return start
+	case p.quiet:
+		return start.Add(quietPatience)
 	}
-	if err := c.noteUse(ctx, s); err != nil {
-		return nil, nil, fmt.Errorf("xr18: nothing was changed, because backline cannot save the board first: %w", err)
+	return time.Time{}
+}
+
+func overtakenResult(plan *Plan, s *session) *Result {
+	result := &Result{Changes: plan.Changes(), Overtaken: true, Simulated: s.info.Simulated()}
+	for i := range result.Changes {
+		result.Changes[i].Landed, result.Changes[i].Note = new(false), "not sent, because a later move of this control overtook it"
 	}
-	if err := c.lock(ctx, c.writing); err != nil {
-		return nil, nil, err
-	}
-	unlockFile := func() {}
-	s, err = c.connected(ctx) // the wait may have been long
-	if err == nil && s.journal.path != "" {
-		unlockFile, err = store.Lock(ctx, s.journal.path+".lock")
-	}
-	if err != nil {
-		<-c.writing
-		return nil, nil, err
-	}
-	return s, func() { unlockFile(); <-c.writing }, nil
+	return result
 }
 
 // job is a plan being carried out.
 type job struct {
 	*session
-	client  *Client
-	plan    *Plan
-	writes  []*write
-	entry   entry
-	backup  string
-	release func()
+	client    *Client
+	ticket    *ticket
+	plan      *Plan
+	writes    []*write
+	entry     entry
+	backup    string
+	obstacles []error // that a quiet plan went past
+	release   func()
 }
 
 // begin plans again, checks the risks and journals what is about to be sent, so
 // that it can be undone even if this process is killed.
-func (c *Client) begin(ctx context.Context, s *session, asked *Plan, accepted []Risk) (*job, error) {
+func (c *Client) begin(ctx context.Context, a *access, t *ticket, asked *Plan, accepted []Risk) (*job, error) {
+	s := a.session
 	if asked.mixer != s.info.key() {
-		return nil, errors.New("xr18: the plan was made for another mixer; plan again")
+		return nil, errOtherMixer
+	}
+	if asked.quiet && len(asked.risks) <= len(accepted) {
+		t.overtake(asked)
 	}
 	since := s.now()
-	plan, err := c.plan(ctx, s, asked)
+	plan, err := c.plan(ctx, s, asked, t)
 	if err != nil {
 		return nil, err
 	}
-	j := &job{session: s, client: c, plan: plan, writes: plan.writes, entry: newEntry(ctx, plan)}
+	j := &job{session: s, client: c, ticket: t, plan: plan, writes: plan.writes, entry: newEntry(ctx, plan)}
 	for _, risk := range plan.risks {
-		if !slices.ContainsFunc(accepted, func(a Risk) bool { return a.key == risk.key }) {
+		if !slices.ContainsFunc(accepted, func(a Risk) bool { return a.ID == risk.ID }) {
 			return nil, &RiskError{plan}
 		}
-		j.entry.Confirmed, j.entry.Accepted = true, append(j.entry.Accepted, risk.subjects...)
+		j.entry.Confirmed = j.entry.Confirmed || risk.Kind == RiskLoud
+	}
+	if err := j.tolerate(a.obstacles...); err != nil {
+		return nil, err
 	}
 	replaces := slices.ContainsFunc(plan.actions, action.replacesBoard)
-	if replaces || plan.loads != "" && len(plan.writes) > 0 {
-		if j.backup, err = c.backup(ctx, s, since, preset.BeforeLoad, keptLoadBackups); err != nil {
+	if replaces || plan.loads != "" && len(plan.Changes()) > 0 {
+		j.backup, err = c.backup(ctx, s, since, preset.BeforeLoad, keptLoadBackups)
+		if err := j.tolerate(err); err != nil {
 			return nil, err
 		}
 	}
 	claimed := slices.Concat(plan.watched, nodesOf(plan.writes))
 	if replaces {
 		claimed, j.writes = boardNodes(), anyOutcome(c.live.copy())
+		j.entry.Confirmed = true // nobody can see what it holds, so it is accepted whole
 	}
-	if err := errors.Join(c.journalOutside(s), j.record()); err != nil {
+	if err := j.record(); err != nil {
 		return nil, err
 	}
 	j.release = c.live.claim(claimed)
@@ -136,18 +147,32 @@ func (c *Client) begin(ctx context.Context, s *session, asked *Plan, accepted []
 	return j, nil
 }
 
-// record journals the job as it stands.
+// tolerate keeps errors as warnings if the plan is quiet, and else returns them.
+func (j *job) tolerate(errs ...error) error {
+	if !j.plan.quiet {
+		return errors.Join(errs...)
+	}
+	for _, err := range errs {
+		if err != nil && !slices.ContainsFunc(j.obstacles, func(known error) bool { return known.Error() == err.Error() }) {
+			j.obstacles = append(j.obstacles, err)
+		}
+	}
+	return nil
+}
+
+// record journals the job as it stands. What a quiet plan cannot store, this
+// client still remembers.
 func (j *job) record() error {
-	if len(j.writes) == 0 && j.entry.Undoes == nil && !slices.ContainsFunc(j.plan.actions, action.journalled) {
+	if len(j.writes) == 0 && j.entry.Undoes == nil && !j.entry.Panic && !slices.ContainsFunc(j.plan.actions, action.journalled) {
 		return nil
 	}
-	return j.journal.append(j.entry, j.writes)
+	return j.tolerate(j.journal.append(j.entry, j.writes, j.plan.quiet))
 }
 
 // finish journals the outcome, and reports it along with what stopped the job.
 func (j *job) finish(stopped error) (*Result, error) {
 	j.release()
-	result := &Result{Changes: visible(j.writes), Backup: j.backup, Simulated: j.info.Simulated()}
+	result := &Result{Changes: visible(j.writes), Backup: j.backup, Confirmed: j.plan.Risks(), Simulated: j.info.Simulated()}
 	for _, a := range j.plan.actions {
 		result.Changes = slices.Insert(result.Changes, 0, a.change())
 	}
@@ -168,150 +193,12 @@ func (j *job) finish(stopped error) (*Result, error) {
 		stopped = errors.Join(fmt.Errorf("%w: %d missed, the first being %s (%s)", ErrNotLanded, len(missed), missed[0].Change, missed[0].Note), stopped)
 	}
 	j.entry.Done, j.entry.Time = true, time.Now()
-	return result, errors.Join(stopped, j.record())
-}
-
-func (w *write) landed() bool { return w.Landed != nil && *w.Landed }
-func (w *write) failed() bool { return w.Landed != nil && !*w.Landed }
-
-func (w *write) fail(note string) { w.Landed, w.Note = new(false), note }
-
-// needed reports whether the plan has failed if the write does not land.
-func (w *write) needed() bool { return w.visible() || w.stage == stageTighten }
-
-func nodesOf(writes []*write) []*param.Node {
-	var nodes []*param.Node
-	seen := map[*param.Node]bool{}
-	for _, w := range writes {
-		for _, node := range w.nodes {
-			if !seen[node] {
-				seen[node], nodes = true, append(nodes, node)
-			}
-		}
+	stopped = errors.Join(stopped, j.record())
+	for _, obstacle := range j.obstacles {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("this was sent all the same, since it only gets quieter: %v", obstacle))
 	}
-	return nodes
-}
-
-func inStage(writes []*write, s stage) []*write {
-	return slices.DeleteFunc(slices.Clone(writes), func(w *write) bool { return w.stage != s || w.To.Param.Law == param.Effect })
-}
-
-// sendStages stops at the first stage in which something audible did not land.
-func (j *job) sendStages(ctx context.Context, writes []*write) (err error) {
-	defer func() { // whatever happened, links that were loosened are tightened
-		last := inStage(writes, stageTighten)
-		err = errors.Join(err, j.send(context.WithoutCancel(ctx), last))
-	}()
-	for s := range stageTighten {
-		batch := inStage(writes, s)
-		if s == stageEffect || s == stageRepair {
-			if batch, err = j.afterSideEffects(ctx, s, batch); err != nil {
-				return err
-			}
-		}
-		if err := j.send(ctx, batch); err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(batch, func(w *write) bool { return w.audible() && !w.landed() }); i >= 0 {
-			for _, w := range writes {
-				if w.stage > s && w.stage < stageTighten {
-					w.fail(fmt.Sprintf("not sent, because %s did not land first", batch[i].Label))
-				}
-			}
-			return nil
-		}
+	if missing := j.missingNodes(); missing != nil {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the mixer does not answer for %s, so those settings are left out", examples(missing)))
 	}
-	return nil
-}
-
-// afterSideEffects reads what the mixer has just reset, since that is what a lost
-// write would leave, and adds writes for whatever else linking disturbed.
-func (j *job) afterSideEffects(ctx context.Context, s stage, batch []*write) ([]*write, error) {
-	nodes := nodesOf(batch)
-	if s == stageRepair && len(batch) > 0 {
-		nodes = j.plan.watched
-	}
-	j.disturb(nodes...)
-	if err := j.read(ctx, nodes, j.now()); err != nil {
-		return nil, err
-	}
-	planned := map[string]*write{}
-	for _, w := range j.writes {
-		planned[w.Address] = w
-	}
-	batch = nil
-	for _, node := range nodes {
-		for _, p := range node.Params {
-			want, w := j.plan.after.reading(p), planned[p.Address]
-			now := Reading{want.Param, j.client.live.value(p)}
-			switch {
-			case now.same(want) && w != nil && w.stage == s:
-				w.Landed, w.Note = new(true), ""
-			case now.same(want), w != nil && w.stage != s && w.visible() && !w.landed():
-			case w == nil:
-				w = &write{Change: Change{Address: p.Address, Label: j.plan.before.label(p), From: want, To: want}, nodes: []*param.Node{node}}
-				j.writes = append(j.writes, w)
-				fallthrough
-			default:
-				w.expect, w.Linked, batch = now.Value, false, append(batch, w)
-			}
-		}
-	}
-	return batch, nil
-}
-
-// send writes, reads back, and writes again while the mixer shows the old value.
-func (j *job) send(ctx context.Context, pending []*write) error {
-	for attempt := 0; attempt < maxSends && len(pending) > 0; attempt++ {
-		if attempt > 0 {
-			j.lost()
-		}
-		for _, w := range pending {
-			if w.Linked && attempt == 0 { // sent itself only if the mixer does not copy
-				continue
-			}
-			if err := j.transport.send(ctx, wire.Encode(w.Address, w.To.Value), w.nodes...); err != nil {
-				return err
-			}
-			unverified(w, pending)
-		}
-		var err error
-		if pending, err = j.verify(ctx, pending); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// unverified marks a write that has left, and those that the mixer copies from it.
-func unverified(sent *write, pending []*write) {
-	const note = "sent, but no read-back came"
-	sent.Landed, sent.Note = nil, note
-	for _, w := range pending {
-		if w.Linked && len(sent.nodes) > 1 && &w.nodes[0] == &sent.nodes[0] {
-			w.Landed, w.Note = nil, note
-		}
-	}
-}
-
-// verify reads writes back, and returns those that are to be sent again.
-func (j *job) verify(ctx context.Context, writes []*write) (again []*write, err error) {
-	since := j.now()
-	err = j.read(ctx, nodesOf(writes), since)
-	for _, w := range writes {
-		p := w.To.Param
-		if !j.readSince(p.Node, since) {
-			continue
-		}
-		switch now := j.client.live.value(p); {
-		case p.Same(now, w.To.Value):
-			w.Landed, w.Note = new(true), ""
-		case p.Same(now, w.expect):
-			w.fail("the mixer still shows the old value")
-			again = append(again, w)
-		default:
-			w.fail(fmt.Sprintf("the mixer shows %s, which is somebody else's change", Reading{p, now}))
-		}
-	}
-	return again, err
+	return result, stopped
 }

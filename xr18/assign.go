@@ -102,6 +102,9 @@ func (d *draft) mute(p *param.Param, value string) error {
 	switch {
 	case p.Law == param.Switch:
 		d.set(p, param.Int(1-int(v.Raw())))
+		for _, side := range append(d.copies(p), p) {
+			d.byHand[side.Address] = muted && d.unwatched().holders(placeOf(side.Address).strip) != 0
+		}
 	case muted:
 		d.set(p, p.At(0))
 		for _, q := range append(d.copies(p), p) {

@@ -2,6 +2,10 @@ package xr18
 
 import (
 	"context"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/backline/backline/internal/store"
@@ -17,6 +21,23 @@ const (
 	// keptLoadBackups is how many of the boards saved before a load are kept.
 	keptLoadBackups = 20
 )
+
+// useStamp says when and where a mixer was last used.
+type useStamp struct {
+	Used    time.Time `json:"used"`
+	Address string    `json:"address,omitempty"`
+}
+
+// answeredLately reports whether a mixer was at an address in this rehearsal, so
+// that a program which has just started waits for it as long as one that runs on.
+func (c *Client) answeredLately(remote *net.UDPAddr) bool {
+	files, _ := os.ReadDir(c.path("journal")) // missing at first
+	return slices.ContainsFunc(files, func(file os.DirEntry) bool {
+		var stamp useStamp
+		return filepath.Ext(file.Name()) == ".json" && store.ReadJSON(c.path("journal", file.Name()), &stamp) == nil &&
+			stamp.Address == remote.String() && time.Since(stamp.Used) < rehearsalGap
+	})
+}
 
 // noteUse records that the mixer is in use, and saves the board if it has not
 // been for rehearsalGap. Only callers' requests count: a server that stays
@@ -34,9 +55,7 @@ func (c *Client) noteUse(ctx context.Context, s *session) error {
 	}
 	// In turn, so that no other goroutine's write comes before the backup.
 	return c.inTurn(ctx, func() error {
-		var stamp struct {
-			Used time.Time `json:"used"`
-		}
+		var stamp useStamp
 		path := c.path("journal", s.info.key()+".json")
 		_ = store.ReadJSON(path, &stamp) // without a stamp, a rehearsal starts
 		if now.Sub(stamp.Used) >= rehearsalGap {
@@ -44,7 +63,7 @@ func (c *Client) noteUse(ctx context.Context, s *session) error {
 				return err
 			}
 		}
-		stamp.Used = now
+		stamp = useStamp{Used: now, Address: s.info.Address}
 		c.mu.Lock()
 		c.lastStamp = now
 		c.mu.Unlock()

@@ -27,6 +27,9 @@ func (b *Board) Clone() *Board {
 	return &clone
 }
 
+// unwatched returns the same values, for a use that is to cost no read.
+func (b *Board) unwatched() *Board { return &Board{Model: b.Model, values: b.values} }
+
 // value is how everything but peek reads the board, so that the client learns
 // which nodes it has to fetch.
 func (b *Board) value(p *param.Param) param.Value {
@@ -87,9 +90,14 @@ func (b *Board) Text(address string) string {
 
 // step returns the index of the label at an address, or its mask. It is always in range.
 func (b *Board) step(address string) int {
-	r := b.Get(address)
-	return max(min(r.Param.Step(r.Value), r.Param.Steps-1), 0)
+	p := param.Lookup(address)
+	if p == nil {
+		return 0
+	}
+	return b.stepOf(p)
 }
+
+func (b *Board) stepOf(p *param.Param) int { return max(min(p.Step(b.value(p)), p.Steps-1), 0) }
 
 // Set stores a wire value in this copy. Nothing is sent, and links are not
 // followed. Set an effect's type before its parameters.
@@ -140,8 +148,7 @@ func (b *Board) Name(s Strip) string { return b.Text(s.Address() + "/config/name
 // Label returns the strip's id and, if it has one, its name: `ch3 "Bass"`.
 func (b *Board) Label(s Strip) string {
 	// A label is only shown, so the copy's name is good enough and costs no read.
-	unwatched := Board{values: b.values}
-	if name := unwatched.Name(s); name != "" {
+	if name := b.unwatched().Name(s); name != "" {
 		return fmt.Sprintf("%s %q", s, name)
 	}
 	return s.String()
@@ -165,8 +172,7 @@ func (b *Board) label(p *param.Param) string {
 	}
 	label := strings.TrimLeft(strings.ReplaceAll(p.Address, "/", " "), " -")
 	if strings.HasPrefix(p.Address, "/headamp/") {
-		unwatched := Board{Model: b.Model, values: b.values}
-		for _, s := range unwatched.fedBy(p.Node.Address) {
+		for _, s := range b.unwatched().fedBy(p.Node.Address) {
 			label += ", " + b.Label(s)
 		}
 	}
@@ -177,16 +183,16 @@ func (b *Board) label(p *param.Param) string {
 // switch, its engaged mute groups, and its muted DCAs.
 func (b *Board) Mutes(s Strip) []string {
 	var mutes []string
-	if !b.On(s.OnAddress()) {
+	if b.Number(s.OnAddress()) == 0 {
 		mutes = append(mutes, s.OnAddress())
 	}
 	for _, group := range members(b.step(s.Address() + "/grp/mute")) {
-		if address := fmt.Sprintf("/config/mute/%d", group); b.On(address) {
+		if address := groupSwitch(group); b.On(address) {
 			mutes = append(mutes, address)
 		}
 	}
 	for _, dca := range b.DCAs(s) {
-		if !b.On(dca.OnAddress()) {
+		if b.Number(dca.OnAddress()) == 0 {
 			mutes = append(mutes, dca.OnAddress())
 		}
 	}

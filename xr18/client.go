@@ -7,13 +7,21 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/backline/backline/xr18/param"
 )
 
-const defaultTimeout = 2 * time.Second
+const (
+	// firstTimeout is the wait for a mixer that has never answered, and may not be there.
+	firstTimeout = 2 * time.Second
+	// knownTimeout is the wait for one that has. michaldziwisz/mostek-mr18 saw an
+	// MR18 fall silent for up to 6 s.
+	knownTimeout = 8 * time.Second
+)
 
 // Options adjusts a [Client]. The zero value is usable.
 type Options struct {
@@ -26,7 +34,8 @@ type Options struct {
 	Aliases string
 	// Limits are those of the guards. Nil means [DefaultLimits].
 	Limits *Limits
-	// Timeout is how long the mixer may stay silent. Zero means 2 s.
+	// Timeout is how long the mixer may stay silent. Zero means 8 s, or 2 s if it
+	// has never answered.
 	Timeout time.Duration
 	// AllowAdmin lets a confirmed plan change the network settings or
 	// initialise the console.
@@ -55,8 +64,11 @@ type Client struct {
 	connecting, writing, analysing chan struct{}
 
 	live   live
-	queue  moveQueue
+	line   line
+	inputs inputLog
 	meters meterFeeds
+
+	simulated atomic.Bool
 
 	mu        sync.Mutex
 	link      *transport
@@ -91,7 +103,7 @@ func New(address string, opts *Options) (*Client, error) {
 	if err := c.limits.check(); err != nil {
 		return nil, err
 	}
-	if c.opts.Timeout = cmp.Or(c.opts.Timeout, defaultTimeout); c.opts.Timeout < 0 {
+	if c.opts.Timeout < 0 {
 		return nil, errors.New("xr18: the timeout cannot be negative")
 	}
 	if address != "" {
@@ -137,6 +149,20 @@ func (c *Client) Address() string {
 		return c.last.info.Address
 	}
 	return c.address
+}
+
+// Simulated reports whether the mixer that last answered is package xr18test's.
+// It contacts nothing.
+func (c *Client) Simulated() bool { return c.simulated.Load() }
+
+// Unanswered lists the nodes of the board that this mixer has never answered
+// for, as may happen with another model or firmware. The client works without
+// them. It contacts nothing.
+func (c *Client) Unanswered() []string {
+	if s := c.current(); s != nil {
+		return s.missingNodes()
+	}
+	return nil
 }
 
 // Info asks the mixer who it is, and reads nothing else.
@@ -228,8 +254,10 @@ func (c *Client) connect(ctx context.Context) (*session, error) {
 	} else {
 		s.journal = newJournal(c.path("journal", info.key()+".jsonl"))
 		c.live.reset(info.Model)
+		c.inputs.forget(info.Model, "")
+		s.forgetAnswers()
 	}
-	if err := errors.Join(s.subscribe(ctx), s.read(ctx, boardNodes(), s.now())); err != nil {
+	if err := errors.Join(s.subscribe(ctx), s.read(ctx, sessionNodes(), s.now())); err != nil {
 		return nil, err
 	}
 	c.mu.Lock()
@@ -254,7 +282,13 @@ func (c *Client) reach(ctx context.Context) (*transport, Info, error) {
 	if err != nil {
 		return nil, Info{}, err
 	}
+	if c.last == nil && c.answeredLately(remote) {
+		link.expectAnswers()
+	}
 	info, err := identify(ctx, link)
+	if err == nil {
+		c.simulated.Store(info.Simulated())
+	}
 	return link, info, err
 }
 
@@ -312,4 +346,14 @@ var boardNodes = sync.OnceValue(func() []*param.Node {
 		}
 	}
 	return nodes
+})
+
+// sessionNodes are what the live copy holds: the board, and the solo switches.
+var sessionNodes = sync.OnceValue(func() []*param.Node {
+	return append(slices.Clone(boardNodes()), param.LookupNode(soloSwitches))
+})
+
+// levelNodes are those of them that an output's level depends on.
+var levelNodes = sync.OnceValue(func() []*param.Node {
+	return slices.DeleteFunc(slices.Clone(sessionNodes()), func(n *param.Node) bool { return n.Params[0].Law == param.Effect })
 })

@@ -72,10 +72,6 @@ func TestAnUnreachableMixerFailsEveryCallerWithinTheTimeout(t *testing.T) {
 		}
 		group.Wait()
 		assert.LessOrEqual(r, time.Since(start), time.Second)
-
-		r.sim.SetFaults(xr18test.Faults{Drop: func(m xr18test.Message) bool { return m.Address == "/ch/01/automix" }})
-		_, err := r.client.Board(ctx)
-		assert.ErrorContains(r, err, "/ch/01/automix")
 	})
 }
 

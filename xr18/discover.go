@@ -47,7 +47,7 @@ func infoFrom(m wire.Message, from net.Addr) Info {
 }
 
 func identify(ctx context.Context, link *transport) (Info, error) {
-	answer, err := link.ping(ctx)
+	answer, err := link.ask(ctx, identityAddress, link.now())
 	if err != nil {
 		return Info{}, err
 	}
@@ -105,7 +105,7 @@ func (c *Client) locate(ctx context.Context) (*net.UDPAddr, error) {
 			return nil, fmt.Errorf("xr18: several mixers answer: %v; give the address of one", found)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.opts.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(c.opts.Timeout, firstTimeout))
 	defer cancel()
 	return resolveAddress(ctx, address)
 }

@@ -8,6 +8,10 @@
 // again what was lost. [Client.PlanUndo] takes any of it back, also after a
 // restart.
 //
+// The risks come from a model of what reaches each output: see [Limits]. A plan
+// that only mutes and cuts is stopped by no disk and no lock, and [Client.Panic]
+// silences everything.
+//
 // Strips are named by id ("ch3", "bus/2", "lr"), by the name on the mixer, by a
 // generic label ("main", "monitor 2") or by an alias: see [Board.Resolve].
 //

@@ -17,11 +17,16 @@ type draft struct {
 	*Board
 	before  *Board
 	session *session
+	// preference reads one of the mixer's switches under /-prefs.
+	preference func(address string) bool
 
 	mutedSends map[string]param.Value // the levels to go back to
 	edits      int
-	direct     map[string]bool // set by an edit, not by the mixer's copying
-	muting     map[string]bool // sends that are closed to be restored later
+	direct     map[string]bool   // set by an edit, not by the mixer's copying
+	muting     map[string]bool   // sends that are closed to be restored later
+	relative   map[string]bool   // changed by an amount
+	byHand     map[string]bool   // switches that stay off when a group lets go
+	taken      map[Strip]holders // the groups that newly hold each strip, if any group changes
 	// Across a link, given holds what an edit has asked of the other side, and
 	// raisedFrom the value that a relative edit of the other side started from.
 	given, raisedFrom map[*param.Param]param.Value
@@ -29,15 +34,45 @@ type draft struct {
 	loads   string   // the name of what is loaded
 	actions []action // triggers and network settings
 	undoes  []*entry
+	held    bool // the edits mean their gain changes to leave every mix as it is
+	panic   bool
 	risks   []Risk // those that only the edit itself knows of
 }
 
-func newDraft(before *Board, s *session) *draft {
+func newDraft(before *Board, s *session, preference func(string) bool) *draft {
 	return &draft{
-		Board: before.Clone(), before: before, session: s, mutedSends: s.journal.mutedSends(),
-		direct: map[string]bool{}, muting: map[string]bool{},
+		Board: before.Clone(), before: before, session: s, preference: preference, mutedSends: s.journal.mutedSends(),
+		direct: map[string]bool{}, muting: map[string]bool{}, relative: map[string]bool{},
+		byHand: map[string]bool{}, taken: map[Strip]holders{},
 		given: map[*param.Param]param.Value{}, raisedFrom: map[*param.Param]param.Value{},
 	}
+}
+
+// changed returns the parameters that differ from the board.
+func (d *draft) changed() []*param.Param {
+	var params []*param.Param
+	for _, p := range param.All() {
+		if d.before.peek(p) != d.peek(p) {
+			params = append(params, p)
+		}
+	}
+	return params
+}
+
+// addressesSet returns what the edits are about, whether it changes or not, with
+// true for a change by an amount.
+func (d *draft) addressesSet() map[string]bool {
+	set := map[string]bool{}
+	for _, p := range d.changed() {
+		set[p.Address] = false
+	}
+	for address := range d.direct {
+		p := param.Lookup(address)
+		for _, side := range append(d.unwatched().copies(p), p) {
+			set[side.Address] = d.relative[address]
+		}
+	}
+	return set
 }
 
 // store changes one value and nothing else.
@@ -117,7 +152,7 @@ func (d *draft) restore(readings []Reading, join bool) error {
 		switch {
 		case r.Param.Algorithm != "" && p != r.Param:
 			problems = append(problems, fmt.Errorf("xr18: %s belongs to the algorithm %s, which fx%d no longer runs", p.Address, r.Param.Algorithm, p.Slot()))
-		case r.Param.Law == param.Effect:
+		case r.Param.Law == param.Effect, d.session.isMissing(p.Node):
 		case isLink && join, isEffectType(p):
 			d.set(p, r.Value)
 		default:
@@ -141,6 +176,9 @@ func (d *draft) spread(p *param.Param, given map[string]bool) {
 
 func (d *draft) raw(address string, v param.Value) error {
 	p := param.Lookup(address)
+	if address == wifiMode {
+		return errWiFiMode
+	}
 	if p != nil && (p.Trigger() || isNetworkSetting(p)) {
 		v, err := wireValue(p, v)
 		if err != nil {
@@ -151,6 +189,9 @@ func (d *draft) raw(address string, v param.Value) error {
 	p, err := d.writable(address)
 	if err != nil {
 		return err
+	}
+	if d.session.isMissing(p.Node) {
+		return fmt.Errorf("xr18: %s: %w", address, errMissing)
 	}
 	if p.Law == param.Effect {
 		return fmt.Errorf("xr18: %s is unused under the slot's present algorithm", address)
@@ -174,6 +215,10 @@ func wireValue(p *param.Param, v param.Value) (param.Value, error) {
 	}
 	return p.Parse(v.String())
 }
+
+const wifiMode = "/-prefs/is/mode"
+
+var errWiFiMode = errors.New("xr18: " + wifiMode + " cannot be written: sources disagree on which value is DHCP, and the wrong one cuts the mixer off; set it in X AIR Edit")
 
 func isNetworkSetting(p *param.Param) bool {
 	return slices.ContainsFunc([]string{"/-prefs/lan/", "/-prefs/is/", "/-prefs/ap/", "/-stat/netmode"}, func(tree string) bool {

@@ -100,6 +100,16 @@ func Derive(fn func(*Board) ([]Edit, error)) Edit {
 	}}
 }
 
+// Held marks edits that change gains and make up for it, as those of package
+// advise do. The guards check that every mix stays as it is, and then allow any
+// size of change, also on a strip that is in no mix yet.
+func Held(edits ...Edit) Edit {
+	return Edit{run: func(d *draft) error {
+		d.held = true
+		return d.editAll(edits)
+	}}
+}
+
 // Load sets every value that a board holds. If anything differs the plan needs
 // confirmation, and the mixer's board is saved first. The name is for messages.
 func Load(name string, values *Board) Edit {
@@ -144,8 +154,11 @@ func (d *draft) edit(e Edit) error {
 		return err
 	}
 	switch {
+	case d.session.isMissing(p.Node):
+		err = errMissing
 	case e.Relative && name != "send.mute":
 		err = d.add(p, e.Value)
+		d.relative[p.Address] = true
 	case name == "mute", name == "send.mute":
 		err = d.mute(p, e.Value)
 	case name == "hpf" && text.Fold(e.Value) == "off":

@@ -42,10 +42,13 @@ func FromEnvironment(getenv func(string) string) (address string, opts *Options,
 	level("XR18_LR_MAX_DB", &limits.MainMax, -1000)
 	level("XR18_MAX_GAIN_JUMP_DB", &limits.MaxGainJump, 0)
 	level("XR18_MAX_PATH_RISE_DB", &limits.MaxPathRise, 0)
+	level("XR18_OUTPUT_LOUD_DB", &limits.OutputLoud, -1000)
 	limits.MaxMutes = int(number("XR18_MAX_MUTES", float64(limits.MaxMutes), 0, 1000, true))
 
 	opts = &Options{Limits: &limits, Discovery: strings.Fields(strings.ReplaceAll(get("XR18_DISCOVERY"), ",", " "))}
-	opts.Timeout = time.Duration(number("XR18_TIMEOUT", defaultTimeout.Seconds(), 0.01, 600, false) * float64(time.Second))
+	if get("XR18_TIMEOUT") != "" {
+		opts.Timeout = time.Duration(number("XR18_TIMEOUT", knownTimeout.Seconds(), 0.01, 600, false) * float64(time.Second))
+	}
 	switch text.Fold(get("XR18_AUTOSAVE")) {
 	case "0", "false", "no", "off":
 		opts.NoSessionStart = true

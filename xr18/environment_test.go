@@ -24,7 +24,7 @@ func TestTheVariablesGiveTheAddressAndTheOptions(t *testing.T) {
 	assert.Equal(t, "127.0.0.1:9", address)
 	assert.Equal(t, &xr18.Options{
 		Dir: dir, Timeout: 500 * time.Millisecond, NoSessionStart: true, Discovery: []string{"127.0.0.2", "127.0.0.3"},
-		Limits: &xr18.Limits{MaxRaise: 1, Loud: -2, MainMax: -3, MaxGainJump: 4, MaxMutes: 5, MaxPathRise: 6, PathLoud: -30},
+		Limits: &xr18.Limits{MaxRaise: 1, Loud: -2, MainMax: -3, MaxGainJump: 4, MaxMutes: 5, MaxPathRise: 6, OutputLoud: -12},
 	}, opts)
 
 	address, opts, err = fromVariables(nil)

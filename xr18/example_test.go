@@ -50,3 +50,21 @@ func ExampleRiskError() {
 	// ch6 "Bass" fader: -6 dB -> +2 dB (a rise of more than 6 dB that ends above -10 dB)
 	// <nil>
 }
+
+func ExampleClient_Panic() {
+	ctx := context.Background()
+	sim := xr18test.New(nil)
+	defer sim.Close()
+	mixer, _ := sim.Client(nil)
+	defer mixer.Close()
+
+	_, _ = mixer.Panic(ctx)
+	fmt.Println(sim.Get("/lr/mix/on"))
+
+	plan, _ := mixer.PlanRestore(ctx) // it has risks if anything would come back louder
+	_, _ = mixer.Apply(ctx, plan)
+	fmt.Println(sim.Get("/lr/mix/on"))
+	// Output:
+	// OFF
+	// ON
+}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"path"
 	"slices"
 	"time"
 
@@ -15,6 +17,13 @@ const (
 	MaxFade = 10 * time.Minute
 	// fadeTick is the time between two steps of a fade.
 	fadeTick = 40 * time.Millisecond
+	// shortestTick is that time in a fade which needs more steps than its length holds.
+	shortestTick = 10 * time.Millisecond
+	// maxStepDB is the largest step upward. Rounding to a send's steps, which above
+	// -60 dB are 1 dB at most, keeps it within 3 dB.
+	maxStepDB = 1.9
+	// maxFailedSteps is how many steps in a row may fail to land.
+	maxFailedSteps = 3
 	// fadeFloor stands in for a closed fader on the way to or from it.
 	fadeFloor = -70
 )
@@ -25,11 +34,14 @@ const (
 // and one which fades out is muted last. Nothing is louder on the way than at
 // the louder end.
 //
+// No step goes up by more than 3 dB. So after a gap the fade glides on from where
+// it is and ends late, as does one that is given too little time.
+//
 // Other plans can be applied meanwhile. A control that anybody else moves is let
 // go: its change has not landed, and is left out of an undo. If it was to come
 // down, whatever rises on the same signal path stops too. If ctx ends, the
-// controls stay where they are, and the Result says where that is. Undoing the
-// fade also ends it.
+// controls stay where they are, and the Result says where that is. The fade also
+// ends if it is undone, at a panic, and if other plans have made the rest of it a blast.
 func (c *Client) Fade(ctx context.Context, plan *Plan, d time.Duration) (*Result, error) {
 	if d < 0 || d > MaxFade {
 		return nil, fmt.Errorf("xr18: a fade lasts up to %s, not %s", MaxFade, d)
@@ -37,24 +49,34 @@ func (c *Client) Fade(ctx context.Context, plan *Plan, d time.Duration) (*Result
 	if len(plan.actions) > 0 {
 		return nil, errors.New("xr18: a snapshot command or a trigger cannot be faded; fade to a preset")
 	}
-	s, unlock, err := c.lockWrites(ctx)
+	f, err := c.beginFade(ctx, plan)
+	if f == nil {
+		return nil, err
+	}
+	if err != nil || slices.ContainsFunc(f.first, func(w *write) bool { return w.audible() && !w.landed() }) {
+		f.abandon()
+		return f.finish(err)
+	}
+	return f.finish(f.run(ctx, d))
+}
+
+// beginFade makes the changes that are due at the start, and then lets later
+// plans have their turn.
+func (c *Client) beginFade(ctx context.Context, plan *Plan) (*fade, error) {
+	t, _ := c.line.enter(ctx, plan)
+	defer t.leave()
+	a, err := c.lockWrites(ctx, t, plan.deadline(t.taken))
 	if err != nil {
 		return nil, err
 	}
-	j, err := c.begin(ctx, s, plan, plan.takeAccepted())
+	defer a.unlock()
+	j, err := c.begin(ctx, a, t, plan, plan.takeAccepted())
 	if err != nil {
-		unlock()
 		return nil, err
 	}
 	f := newFade(j)
-	err = j.sendStages(ctx, f.first)
-	if err != nil || slices.ContainsFunc(f.first, func(w *write) bool { return w.audible() && !w.landed() }) {
-		f.abandon()
-		unlock()
-		return j.finish(err)
-	}
-	unlock()
-	return j.finish(f.run(ctx, d))
+	f.judged = j.journal.last()
+	return f, j.sendStages(ctx, f.first)
 }
 
 // fade is a job whose writes are sorted by when they are due.
@@ -62,6 +84,7 @@ type fade struct {
 	*job
 	first, last []*write
 	gliding     []*glide
+	judged      *entry // the newest in the journal when the rest of the fade was judged
 }
 
 // glide is a write made in steps.
@@ -72,14 +95,31 @@ type glide struct {
 }
 
 func (f *fade) run(ctx context.Context, d time.Duration) error {
-	start := time.Now()
+	stride := f.stride()
+	tick := min(max(time.Duration(stride*float64(d)), shortestTick), fadeTick)
+	stepped, failures := time.Now(), 0
 	for progress := 0.0; progress < 1 && len(f.gliding) > 0; {
-		if progress = 1; time.Since(start) < d {
-			progress = float64(time.Since(start)) / float64(d)
+		due := 1.0
+		if d > 0 {
+			due = float64(time.Since(stepped)) / float64(d)
 		}
-		err := f.locked(ctx, func() error { return f.step(ctx, progress) })
+		stepped = time.Now()
+		next, landed := min(progress+min(due, stride), 1), false
+		err := f.locked(ctx, func() (err error) {
+			landed, err = f.step(ctx, next)
+			return err
+		})
+		if landed {
+			progress, failures = next, 0
+		} else {
+			failures++
+		}
+		if err == nil && failures == maxFailedSteps {
+			err = errors.New("xr18: the fade was stopped, because its steps do not land")
+		}
 		if err == nil && progress < 1 {
-			err = sleep(ctx, min(fadeTick, d-time.Since(start)))
+			left := time.Duration((1 - progress) * float64(d))
+			err = sleep(ctx, min(tick, max(left, shortestTick)))
 		}
 		if err != nil {
 			f.abandon()
@@ -87,39 +127,101 @@ func (f *fade) run(ctx context.Context, d time.Duration) error {
 		}
 	}
 	concluded := false
-	err := f.locked(ctx, func() error { concluded = true; return f.conclude(ctx) })
+	err := f.locked(ctx, func() error {
+		concluded = true
+		return f.conclude(ctx)
+	})
 	if !concluded {
 		f.abandon()
 	}
 	return err
 }
 
+// stride returns the most of the fade that one step may cover. Controls of one
+// kind lie side by side, and those of different kinds may lie on one path.
+func (f *fade) stride() float64 {
+	type control struct {
+		strip Kind
+		leaf  string
+	}
+	spans := map[control]float64{}
+	for _, g := range f.gliding {
+		if at := placeOf(g.Address); g.stage == stageRaise {
+			start, end := g.ends()
+			kind := control{at.strip.Kind, path.Base(g.Address)}
+			spans[kind] = max(spans[kind], math.Abs(end-start))
+		}
+	}
+	total := 0.0
+	for _, span := range spans {
+		total += span
+	}
+	return min(maxStepDB/total, 1)
+}
+
 func (f *fade) locked(ctx context.Context, fn func() error) error {
-	s, unlock, err := f.client.lockWrites(ctx)
+	deadline := f.plan.deadline(time.Now())
+	if len(f.obstacles) > 0 { // it would wait in vain at every step
+		deadline = time.Now()
+	}
+	a, err := f.client.lockWrites(ctx, nil, deadline)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-	if s != f.session {
+	defer a.unlock()
+	if a.session != f.session {
 		return errors.New("xr18: the fade was stopped, because contact with the mixer was lost")
 	}
-	if err := s.syncJournal(); err != nil {
+	if err := f.tolerate(append(a.obstacles, a.syncJournal())...); err != nil {
 		return err
 	}
-	if s.journal.isUndone(f.entry.ID) {
-		return errors.New("xr18: the fade was stopped, because it was undone")
+	if err := f.judgeRest(); err != nil {
+		return err
 	}
 	return fn()
 }
 
-// step moves every control that is still ours to where it should be by now.
-func (f *fade) step(ctx context.Context, progress float64) error {
+// judgeRest looks at what has been applied since the last step.
+func (f *fade) judgeRest() error {
+	newest := f.journal.last()
+	if newest == f.judged {
+		return nil
+	}
+	f.judged = newest
+	panicked := f.journal.newest(1, func(e *entry) bool { return e.Panic && !e.Time.Before(f.entry.Time) && !f.journal.undone[e.ID] })
+	switch {
+	case f.journal.isUndone(f.entry.ID):
+		return errors.New("xr18: the fade was stopped, because it was undone")
+	case len(panicked) > 0 && !f.plan.quiet:
+		return errors.New("xr18: the fade was stopped by a panic")
+	case f.plan.quiet, f.entry.Confirmed:
+		return nil
+	}
+	now := f.client.live.copy()
+	end := now.Clone()
+	for _, g := range f.gliding {
+		end.put(g.To.Param, g.target.Value)
+	}
+	for _, w := range f.last {
+		end.put(w.To.Param, w.To.Value)
+	}
+	check := newLevelCheck(f.client.limits, f.past(now), end, nil)
+	check.use(f.client.inputs.peaks(), false)
+	if blasts := check.blasts(); len(blasts) > 0 {
+		return fmt.Errorf("xr18: the fade was stopped, because after the other changes made meanwhile %s", end.describe(blasts, nil))
+	}
+	return nil
+}
+
+// step moves every control that is still ours to where it should be by now, and
+// reports whether all got there.
+func (f *fade) step(ctx context.Context, progress float64) (landed bool, err error) {
 	var all []*write
 	for _, g := range f.gliding {
 		all = append(all, g.write)
 	}
 	if err := f.read(ctx, nodesOf(all), f.now()); err != nil {
-		return err
+		return false, err
 	}
 	taken := map[*glide]param.Value{}
 	for _, g := range f.gliding {
@@ -139,7 +241,8 @@ func (f *fade) step(ctx context.Context, progress float64) error {
 		}
 	}
 	// A step that has begun is seen through, so that a stopped fade knows where it stands.
-	err := f.sendStages(context.WithoutCancel(ctx), steps)
+	err = f.sendStages(context.WithoutCancel(ctx), steps)
+	landed = true
 	var overwritten []*write
 	clear(taken)
 	for step, g := range moved {
@@ -151,15 +254,15 @@ func (f *fade) step(ctx context.Context, progress float64) error {
 			taken[g] = theirs
 			continue
 		}
-		if !step.failed() {
+		g.Landed, g.Note = step.Landed, step.Note
+		if step.failed() {
+			landed = false
+		} else {
 			g.at = step.To.Value
-		}
-		if g.Landed, g.Note = step.Landed, step.Note; step.failed() && progress == 1 {
-			g.stopShort()
 		}
 	}
 	f.drop(taken)
-	return errors.Join(err, f.send(context.WithoutCancel(ctx), overwritten))
+	return landed, errors.Join(err, f.send(context.WithoutCancel(ctx), overwritten))
 }
 
 // drop lets go of the controls that somebody else has moved, and stops the
@@ -168,42 +271,47 @@ func (f *fade) drop(taken map[*glide]param.Value) {
 	if len(taken) == 0 {
 		return
 	}
-	var unmade []Change
+	unmade := f.plan.after.Clone()
 	for g, theirs := range taken {
 		now := Reading{g.To.Param, theirs}
-		if g.fail(fmt.Sprintf("let go, because somebody else moved it to %s", now)); g.stage == stageCut && now.Number() > g.target.Number() {
-			unmade = append(unmade, g.Change)
+		g.fail(fmt.Sprintf("let go, because somebody else moved it to %s", now))
+		if g.stage == stageCut {
+			unmade.put(now.Param, now.Value)
 		}
 	}
-	exposed := f.plan.after.routesThrough(unmade...)
+	exposed := louderWays(unmade, f.plan.after)
 	f.gliding = slices.DeleteFunc(f.gliding, func(g *glide) bool {
-		_, isTaken := taken[g]
-		if isTaken || g.stage != stageRaise || !shareRoute(exposed, f.plan.after.routesThrough(g.Change)) {
+		if _, isTaken := taken[g]; isTaken || g.stage != stageRaise || len(exposed) == 0 {
 			return isTaken
+		}
+		unraised := unmade.Clone()
+		unraised.put(g.To.Param, g.From.Value)
+		if !slices.ContainsFunc(louderWays(unmade, unraised), func(way string) bool { return slices.Contains(exposed, way) }) {
+			return false
 		}
 		g.stopShort()
 		return true
 	})
 }
 
-func shareRoute(these, those []route) bool {
-	return slices.ContainsFunc(these, func(r route) bool {
-		return slices.ContainsFunc(those, func(other route) bool { return slices.Equal(r, other) })
-	})
+// ends returns the levels between which the control glides.
+func (g *glide) ends() (start, end float64) {
+	from, to := g.From.Number(), g.target.Number()
+	switch {
+	case from == closed:
+		return min(fadeFloor, to), to
+	case to == closed:
+		return from, min(fadeFloor, from)
+	}
+	return from, to
 }
 
 func (g *glide) valueAt(progress float64) param.Value {
-	p, from, to := g.To.Param, g.From.Number(), g.target.Number()
 	if progress >= 1 {
 		return g.target.Value
 	}
-	start, end := from, to
-	if from == closed {
-		start = min(fadeFloor, to)
-	} else if to == closed {
-		end = min(fadeFloor, from)
-	}
-	v, err := p.Nearest(start + (end-start)*progress)
+	start, end := g.ends()
+	v, err := g.To.Param.Nearest(start + (end-start)*progress)
 	if err != nil || progress == 0 {
 		return g.at
 	}
@@ -216,7 +324,11 @@ func (g *glide) stopShort() {
 		g.fail("not moved")
 		return
 	}
-	if g.To.Value, g.Note = g.at, fmt.Sprintf("stopped on the way to %s", g.target); g.failed() {
+	if g.at == g.target.Value && g.landed() {
+		return
+	}
+	g.To.Value, g.Note = g.at, fmt.Sprintf("stopped on the way to %s", g.target)
+	if g.failed() {
 		g.Landed = new(true)
 	}
 }

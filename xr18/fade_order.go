@@ -66,10 +66,8 @@ func (j *job) quietWhenOpened(mute *write, muted, open *Board) bool {
 			b.put(w.To.Param, open.peek(w.To.Param))
 		}
 	}
-	return !slices.ContainsFunc(b.routesThrough(mute.Change), func(r route) bool {
-		now, limit := b.loudness(r), open.loudness(r)
-		return now.Open && (!limit.Open || now.riseFrom(limit) > stepSlack)
-	})
+	opened := louderWays(b, muted)
+	return !slices.ContainsFunc(louderWays(b, open), func(way string) bool { return slices.Contains(opened, way) })
 }
 
 // behind reports whether a write belongs to one of the strips or its socket, and
@@ -78,4 +76,21 @@ func (j *job) behind(strips []Strip, w *write) bool {
 	return slices.ContainsFunc(strips, func(s Strip) bool {
 		return placeOf(w.Address).strip == s || w.Address == j.plan.after.Input(s).Gain
 	})
+}
+
+// louderWays returns the ways that are louder on one board than on another, at
+// any frequency.
+func louderWays(b, than *Board) []string {
+	t := steady()
+	t.hz = frequencies([]*Board{b, than})
+	var ways []string
+	limits := than.heard(0, t)
+	for i, now := range b.heard(0, t) {
+		for v := range now {
+			if excess(v, now, limits[i], toPower(stepSlack)) > 0 {
+				ways = append(ways, way(v, outputs[i]))
+			}
+		}
+	}
+	return ways
 }

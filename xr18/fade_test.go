@@ -125,7 +125,7 @@ func TestAFadeIsGuardedAndLimited(t *testing.T) {
 		}
 		assert.Empty(r, r.written())
 
-		time.AfterFunc(time.Second, func() { r.sim.Restart(5*time.Second, nil) })
+		time.AfterFunc(time.Second, func() { r.sim.Restart(10*time.Second, nil) })
 		_, err := r.client.Fade(r.Context(), r.plan(xr18.SetFader("bass", -40)), time.Minute)
 		assert.ErrorIs(r, err, xr18.ErrUnreachable)
 	})
@@ -223,5 +223,63 @@ func TestAStripThatWouldStartTooLoudIsUnmutedOnlyAtTheEnd(t *testing.T) {
 		require.NoError(r, err)
 		written := r.written()
 		assert.Equal(r, "/ch/06/mix/on", written[len(written)-1])
+	})
+}
+
+// largestStepUp returns the most that a control rose at once, above -60 dB.
+func (r rig) largestStepUp(address string, from float64) (largest float64) {
+	for _, level := range r.levelsSent(address) {
+		largest = max(largest, level-max(from, -60))
+		from = level
+	}
+	return largest
+}
+
+func TestAFadeGlidesOnFromWhereItIsAfterAGap(t *testing.T) {
+	const send = "/ch/13/mix/05/level"
+	for name, gap := range map[string]func(r rig, dir string){
+		"the mixer is deaf": func(r rig, _ string) {
+			r.sim.SetFaults(xr18test.Faults{Loss: 1})
+			time.Sleep(1500 * time.Millisecond)
+			r.sim.SetFaults(xr18test.Faults{})
+		},
+		"its writes are lost": func(r rig, _ string) { r.lose(bassFader, 9) },
+		"the program is held up": func(r rig, dir string) {
+			defer holdLock(r, dir)()
+			time.Sleep(3 * time.Second)
+		},
+	} {
+		opts := &xr18.Options{Dir: t.TempDir()}
+		withRig(t, nil, opts, func(r rig) {
+			r.do(xr18.Mute("ch16"))
+			r.set(bassFader, "-70")
+			plan := confirmed(r.plan(xr18.SetFader("bass", 0), xr18.SetSend("click", "bus5", -10)))
+			time.AfterFunc(time.Second, func() { gap(r, opts.Dir) })
+			_, err := r.client.Fade(r.Context(), plan, 4*time.Second)
+			require.NoError(r, err, name)
+			assert.Equal(r, "0 dB", r.shows(bassFader), name)
+			assert.LessOrEqual(r, r.largestStepUp(bassFader, -70), 3.0, name)
+			assert.LessOrEqual(r, r.largestStepUp(send, math.Inf(-1)), 3.0, name)
+		})
+	}
+}
+
+func TestAFadeWithTooLittleTimeTakesLongerRatherThanJump(t *testing.T) {
+	withBand(t, func(r rig) {
+		r.set(bassFader, "-50")
+		_, err := r.client.Fade(r.Context(), r.plan(xr18.SetFader("bass", -10)), 0)
+		require.NoError(r, err)
+		assert.Equal(r, "-10 dB", r.shows(bassFader))
+		assert.LessOrEqual(r, r.largestStepUp(bassFader, -50), 3.0)
+	})
+}
+
+func TestAFadeStopsIfOtherChangesMakeTheRestOfItABlast(t *testing.T) {
+	withBand(t, func(r rig) {
+		plan := r.plan(xr18.RaiseFader("main", 6))
+		time.AfterFunc(100*time.Millisecond, func() { r.do(xr18.RaiseFader("bass", 5)) })
+		_, err := r.client.Fade(r.Context(), plan, 10*time.Second)
+		assert.ErrorContains(r, err, "the main mix can get")
+		assert.Less(r, r.sim.Get("/lr/mix/fader").Number(), -5.0)
 	})
 }

@@ -57,7 +57,7 @@ func (b *Board) Groups() []Group {
 	for _, kind := range []string{"mute", "dca"} {
 		for n := 1; n <= groupsOfAKind; n++ {
 			g := group{kind, n}
-			shown := Group{ID: kind + strconv.Itoa(n), Muted: b.On(fmt.Sprintf("/config/mute/%d", n))}
+			shown := Group{ID: kind + strconv.Itoa(n), Muted: b.On(groupSwitch(n))}
 			if dca := (Strip{DCA, n}); kind == "dca" {
 				shown.Name, shown.Fader, shown.Muted = b.Name(dca), new(DB(b.Number(dca.FaderAddress()))), !b.On(dca.OnAddress())
 			}
@@ -75,7 +75,7 @@ func MuteGroup(groupName string, muted bool) Edit {
 		if g.kind == "dca" {
 			return []Edit{Set(Strip{DCA, g.number}.String(), "mute", muted)}, nil
 		}
-		return []Edit{Set("", fmt.Sprintf("/config/mute/%d", g.number), muted)}, err
+		return []Edit{Set("", groupSwitch(g.number), muted)}, err
 	})
 }
 

@@ -2,14 +2,16 @@ package xr18_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/xr18"
+	"github.com/backline/backline/xr18/advise"
 	"github.com/backline/backline/xr18/param"
 )
 
@@ -26,18 +28,29 @@ func each(edit func(string) xr18.Edit, targets ...string) (all edits) {
 	return all
 }
 
-// On the band's board the bass has its fader at -6 and its gain at 18, and goes
-// to the buses at -16; the buses are at -4 and the main mix at -6.
+// On the band's board the bass peaks at -3 dBFS, has its fader at -6 and its gain at
+// 18, and goes to the buses at -16. The buses are at -4 and peak near -19 dBFS; the
+// main mix is at -6 and peaks near -13, most of which is the bass.
 func TestGuardsStopWhatIsRiskyAndNothingElse(t *testing.T) {
 	slow(t)
 	drumsMuted := []string{"/ch/01/mix/on", "0", "/ch/02/mix/on", "0", "/ch/03/mix/on", "0", "/ch/04/mix/on", "0", "/ch/05/mix/on", "0"}
-	limiting := []string{"/bus/2/dyn/on", "1", "/bus/2/dyn/thr", "-10", "/bus/2/dyn/ratio", "100"}
-	squashed := []string{"/ch/06/dyn/on", "1", "/ch/06/dyn/thr", "-40", "/ch/06/dyn/ratio", "100"}
+	// Unlimited, this mix would peak near -5 dBFS. Limited, it is at -20.
+	limiting := []string{"/bus/2/mix/fader", "10", "/bus/2/dyn/on", "1", "/bus/2/dyn/thr", "-30", "/bus/2/dyn/ratio", "100"}
+	squashed := []string{"/lr/mix/fader", "0", "/ch/06/mix/fader", "0", "/ch/06/dyn/on", "1", "/ch/06/dyn/thr", "-40", "/ch/06/dyn/ratio", "100"}
+	notched := []string{"/bus/1/eq/4/g", "-6", "/bus/1/eq/4/q", "8"}
+	grouped := func(n int) (board []string) {
+		for ch := range n {
+			board = append(board, fmt.Sprintf("/ch/%02d/grp/mute", ch+1), "1")
+		}
+		return board
+	}
+	const mainLouder, anna, drummer = "the main mix can get", `the mix bus1 "Anna" can get`, `the mix bus2 "Drummer" can get`
 	for name, c := range map[string]struct {
 		board []string
 		edits edits
 		want  string // in a reason; empty for none
 	}{
+		// The rules of xr18-mcp.
 		"exactly 6 dB":             {nil, edits{xr18.RaiseFader("bass", 6)}, ""},
 		"over 6 dB":                {nil, edits{xr18.RaiseFader("bass", 6.2)}, "more than 6 dB"},
 		"from closed to -10":       {nil, edits{xr18.SetFader("ch15", -10)}, ""},
@@ -48,80 +61,84 @@ func TestGuardsStopWhatIsRiskyAndNothingElse(t *testing.T) {
 		"main down but above 0":    {[]string{"/lr/mix/fader", "5"}, edits{xr18.SetFader("main", 3)}, ""},
 		"the solo level":           {nil, edits{xr18.Set("", "/config/solo/level", 7)}, "more than 6 dB"},
 		"the solo level a little":  {nil, edits{xr18.Set("", "/config/solo/level", 2)}, ""},
-		"phantom on":               {nil, edits{xr18.Set("bass", "phantom", true)}, "48 V"},
+		"phantom on":               {nil, edits{xr18.Set("bass", "phantom", true)}, `goes on for ch6 "Bass"`},
 		"phantom off, raw":         {nil, edits{xr18.Raw("/headamp/03/phantom", param.Int(0))}, "48 V"},
 		"phantom as it is":         {nil, edits{xr18.Set("hi-hat", "phantom", true)}, ""},
-		"gain by 10":               {nil, edits{xr18.Set("bass", "gain", 28)}, ""},
+		"gain by 10":               {nil, edits{xr18.Set("vox ben", "gain", 40)}, ""},
 		"gain by 10.5":             {nil, edits{xr18.Set("ch15", "gain", 10.5)}, "gain rise"},
 		"four mutes":               {nil, each(xr18.Mute, "1", "2", "3", "4"), ""},
 		"four mutes and a partner": {nil, each(xr18.Mute, "1", "2", "3", "9"), "muting 5 strips"},
 		"muting a DCA":             {nil, edits{xr18.Mute("drums")}, ""},
 		"muting the main":          {nil, edits{xr18.Mute("lr")}, "silences the room"},
-		"four unmutes":             {drumsMuted, each(xr18.Unmute, "1", "2", "3", "4"), ""},
-		"five unmutes":             {drumsMuted, each(xr18.Unmute, "1", "2", "3", "4", "5"), "unmuting 5 strips"},
-		"five through a DCA":       {[]string{"/dca/1/on", "0"}, edits{xr18.Unmute("drums")}, "unmuting 5 strips"},
-		"unmuting the main":        {[]string{"/lr/mix/on", "0"}, edits{xr18.Unmute("lr")}, "unmuting lr"},
-		"a bus out of its group":   {[]string{"/bus/1/grp/mute", "1", "/config/mute/1", "1"}, edits{xr18.Set("bus1", "grp/mute", 0)}, "unmuting bus1"},
+		"a link":                   {nil, edits{xr18.Link("ch15", true)}, "links"},
+		"what a link loses":        {nil, edits{xr18.Link("bus2", true)}, `bus2 "Drummer" loses`},
+		"routing":                  {nil, edits{xr18.Raw("/routing/aux/01/src", param.Int(27))}, "routing"},
+		"an algorithm":             {nil, edits{xr18.Set("", "/fx/1/type", "DLY")}, "effects"},
+		"an effect's feedback":     {nil, edits{xr18.SetEffectParam("3", "feedback", "90")}, "effects"},
+		"a trigger":                {nil, edits{xr18.Raw("/-action/clearsolo", param.Int(1))}, "cannot be checked"},
+		"the mixer's autosave":     {nil, edits{xr18.Set("", "/-stat/autosave", false)}, "autosave"},
+
+		// Their exceptions.
+		"a held gain, up":         {nil, edits{advise.Hold(xr18.Set("vox ben", "gain", 46))}, ""},
+		"a held gain, down":       {nil, edits{advise.Hold(xr18.Set("bass", "gain", 8))}, ""},
+		"a held gain, in no mix":  {nil, edits{advise.Hold(xr18.Set("ch15", "gain", 30))}, ""},
+		"held in the mains alone": {nil, edits{xr18.Held(xr18.Set("vox ben", "gain", 42), xr18.RaiseFader("vox ben", -12))}, "gain rise"},
+		"an effect's time":        {nil, edits{xr18.SetDelay("", 90, "1/8"), xr18.SetEffectParam("1", "decay", "4")}, ""},
+		"an effect's tone":        {nil, edits{xr18.SetEffectParam("1", "hicut", "4000"), xr18.SetEffectParam("2", "bassmult", "1.5")}, ""},
+		"a mute group of four":    {grouped(4), edits{xr18.MuteGroup("mute1", true)}, ""},
+		"and its release":         {append(grouped(4), "/config/mute/1", "1"), edits{xr18.MuteGroup("mute1", false)}, ""},
+		"a mute group of five":    {grouped(5), edits{xr18.MuteGroup("mute1", true)}, `silences ch1 "Kick"`},
+		"and the release of that": {append(grouped(5), "/config/mute/1", "1"), edits{xr18.MuteGroup("mute1", false)}, "opens 5 strips"},
+
+		// What reaches the outputs.
+		"the bass's gain":                {nil, edits{xr18.Set("bass", "gain", 28)}, mainLouder},
+		"gain and fader":                 {nil, edits{xr18.Set("bass", "gain", 22), xr18.RaiseFader("bass", 4)}, `most of all with ch6 "Bass"`},
+		"a source that stays in the mix": {nil, edits{xr18.Set("vox ben", "comp.gain", 15)}, ""},
+		"a mix that stays quiet":         {[]string{"/bus/1/mix/fader", "-30"}, edits{xr18.SetFader("bus1", -10)}, ""},
+		"an EQ boost":                    {nil, edits{xr18.Set("bass", "eq.2.gain", 13)}, mainLouder},
+		"boosts made to stack":           {[]string{"/ch/06/eq/1/g", "8", "/ch/06/eq/3/g", "8"}, edits{xr18.Set("bass", "eq.3.freq", 125)}, mainLouder},
+		"an EQ switched on":              {[]string{"/ch/06/eq/on", "0", "/ch/06/eq/2/g", "14"}, edits{xr18.Set("bass", "eq.on", true)}, mainLouder},
+		"a graphic band":                 {[]string{"/bus/1/eq/mode", "GEQ"}, edits{xr18.Set("bus1", "geq/1k", 13)}, anna},
+		"sweeping a wide cut":            {[]string{"/ch/07/eq/2/g", "-15"}, edits{xr18.Set("guitar", "eq.2.freq", 3000)}, ""},
+		"a low cut switched off":         {nil, edits{xr18.Set("vox anna", "hpf", "off")}, ""},
+		"make-up that is off":            {nil, edits{xr18.Set("bass", "comp.gain", 24)}, ""},
+		"a gate that opens":              {[]string{"/lr/mix/fader", "0", "/ch/06/mix/fader", "0", "/ch/06/gate/on", "1", "/ch/06/gate/thr", "0"}, edits{xr18.Set("bass", "gate.thr", -30)}, mainLouder},
+		"a bus limiter off":              {limiting, edits{xr18.Set("bus2", "comp.on", false)}, drummer},
+		"a bus limiter mixed out":        {limiting, edits{xr18.Set("bus2", "comp.mix", 0)}, drummer},
+		"a bus limiter re-keyed":         {limiting, edits{xr18.Set("bus2", "dyn/keysrc", "Ch16")}, drummer},
+		"a bus limiter eased":            {limiting, edits{xr18.Set("bus2", "comp.thr", -26)}, ""},
+		"a send into a limiter":          {limiting, edits{xr18.SetSend("vox ben", "bus2", -10), xr18.SetSend("bass", "bus2", -10)}, ""},
+		"an idle compressor off":         {[]string{"/bus/2/dyn/on", "1"}, edits{xr18.Set("bus2", "comp.on", false)}, ""},
+		"a squashed channel let go":      {squashed, edits{xr18.Set("bass", "comp.ratio", 1.1)}, mainLouder},
+		"a group tap":                    {[]string{"/ch/06/mix/01/grpon", "1", "/ch/06/mix/fader", "0"}, edits{sendTap("bass", "bus1", "GRP")}, anna},
+		"a subgroup switched on":         {[]string{"/ch/06/mix/05/grpon", "0", "/ch/06/mix/05/tap", "GRP"}, edits{xr18.Set("bass", "mix/05/grpon", true)}, "bus5 can go from silence"},
+		"a tap around a closed fader":    {[]string{"/ch/13/mix/01/tap", "POST", "/ch/13/mix/01/level", "10"}, edits{sendTap("click", "bus1", "PRE")}, anna},
+		"the same, but quiet":            {[]string{"/ch/13/mix/01/tap", "POST"}, edits{sendTap("click", "bus1", "PRE")}, ""},
+		"leaving a closed DCA":           {[]string{"/dca/1/fader", "-inf", "/ch/01/mix/fader", "10", "/lr/mix/fader", "0"}, edits{xr18.LeaveGroup("drums", "kick")}, mainLouder},
+		"a muted main, never seen open":  {[]string{"/lr/mix/on", "0", "/lr/mix/fader", "0"}, edits{xr18.Unmute("lr")}, "the main mix can go from silence"},
+		"five quiet unmutes":             {drumsMuted, each(xr18.Unmute, "1", "2", "3", "4", "5"), ""},
+		"through an effect":              {[]string{"/ch/06/mix/07/level", "10", "/fxsend/1/mix/fader", "10", "/rtn/1/mix/fader", "-40"}, edits{xr18.SetFader("reverb", -10)}, mainLouder},
+		"a solo":                         {nil, edits{xr18.Raw("/-stat/solosw/01", param.Int(1))}, ""},
+		"a hot solo":                     {nil, edits{xr18.Raw("/-stat/solosw/06", param.Int(1))}, "the headphone output can get"},
+		"a silent source, opened":        {[]string{"/bus/5/mix/fader", "10"}, edits{xr18.SetSend("talkback", "bus5", -10), xr18.Set("talkback", "gain", 33)}, "from silence to -9 dBFS"},
+		"a muted strip may feed a wedge": {[]string{"/ch/06/mix/on", "0"}, edits{xr18.Set("bass", "eq.2.gain", 15)}, "the mix bus"},
+
+		// What the model cannot know.
 		"an open channel's input":  {nil, edits{xr18.Set("bass", "input", "In07")}, "mute it first"},
 		"a monitor-only channel":   {nil, edits{xr18.Set("click", "usb", true)}, "mute it first"},
 		"a closed channel's input": {nil, edits{xr18.Set("ch15", "usb", true)}, ""},
 		"muted in the same batch":  {nil, edits{xr18.Set("bass", "usb", true), xr18.Mute("bass")}, ""},
 		"an unheard USB source":    {nil, edits{xr18.Set("bass", "usb.source", "U09")}, ""},
-		"a bus compressor off":     {[]string{"/bus/2/dyn/on", "1"}, edits{xr18.Set("bus2", "comp.on", false)}, "limits the output"},
-		"a channel compressor off": {nil, edits{xr18.Set("vox ben", "comp.on", false)}, ""},
-		"a link":                   {nil, edits{xr18.Link("ch15", true)}, "links"},
-		"routing":                  {nil, edits{xr18.Raw("/routing/aux/01/src", param.Int(27))}, "routing"},
-		"an algorithm":             {nil, edits{xr18.Set("", "/fx/1/type", "DLY")}, "effects"},
-		"a solo":                   {nil, edits{xr18.Raw("/-stat/solosw/01", param.Int(1))}, ""},
-		"a trigger":                {nil, edits{xr18.Raw("/-action/clearsolo", param.Int(1))}, "cannot be checked"},
-
-		"a bus compressor mixed out":   {limiting, edits{xr18.Set("bus2", "comp.mix", 0)}, "limits the output"},
-		"a bus compressor's threshold": {limiting, edits{xr18.Set("bus2", "comp.thr", 0)}, "limits the output"},
-		"a bus compressor eased":       {limiting, edits{xr18.Set("bus2", "comp.thr", -6), xr18.Set("bus2", "comp.ratio", 4)}, ""},
-		"a bus compressor re-keyed":    {limiting, edits{xr18.Set("bus2", "dyn/keysrc", "Ch16")}, "limits the output"},
-		"a bus expander":               {limiting, edits{xr18.Set("bus2", "comp.mode", "EXP")}, "limits the output"},
-		"a squashed channel let go":    {squashed, edits{xr18.Set("bass", "comp.ratio", 1.1)}, "squashes"},
-		"a squashed channel, closed":   {append(squashed, "/ch/06/mix/on", "0"), edits{xr18.Set("bass", "comp.on", false)}, ""},
-		"squashed, and made up for":    {append(squashed, "/ch/06/dyn/mgain", "24"), edits{xr18.Set("bass", "comp.on", false)}, ""},
-		"a main insert off":            {[]string{"/lr/insert/on", "1", "/lr/insert/sel", "Fx4"}, edits{xr18.Set("lr", "insert/on", false)}, "limits the output"},
-		"an insert that is unused":     {nil, edits{xr18.Set("lr", "insert/sel", "Fx4")}, ""},
-		"a closed send made a group":   {[]string{"/ch/06/mix/05/grpon", "1"}, edits{sendTap("bass", "bus5", "GRP")}, "from -inf dB to -6.0 dB"},
-		"a subgroup switched on":       {[]string{"/ch/06/mix/05/grpon", "0", "/ch/06/mix/05/tap", "GRP"}, edits{xr18.Set("bass", "mix/05/grpon", true)}, "from -inf dB"},
-		"a tap around a closed fader":  {[]string{"/ch/13/mix/01/tap", "POST", "/ch/13/mix/01/level", "5"}, edits{sendTap("click", "bus1", "PRE")}, "from -inf dB to +5.0 dB"},
-		"the same, but quiet":          {[]string{"/ch/13/mix/01/tap", "POST"}, edits{sendTap("click", "bus1", "PRE")}, ""},
-		"leaving a closed DCA":         {[]string{"/dca/1/fader", "-inf"}, edits{xr18.LeaveGroup("drums", "kick")}, "from -inf dB to -6.0 dB"},
-		"joining a DCA at unity":       {nil, edits{xr18.JoinGroup("drums", "bass")}, ""},
-		"a monitor mix into the mains": {nil, edits{xr18.Set("bus2", "lr", true)}, "whole mix"},
-		"an effect fed to itself":      {nil, edits{xr18.SetSend("reverb", "fxsend1", -12)}, "feed back"},
-		"an effect fed to another":     {nil, edits{xr18.SetSend("delay", "fxsend1", -12)}, ""},
-		"the mixer's autosave":         {nil, edits{xr18.Set("", "/-stat/autosave", false)}, "autosave"},
-		"what a link loses":            {nil, edits{xr18.Link("bus2", true)}, `bus2 "Drummer" loses`},
-
-		"gain and fader, 12":        {nil, edits{xr18.Set("bass", "gain", 25), xr18.RaiseFader("bass", 5)}, ""},
-		"gain and fader, 13":        {nil, edits{xr18.Set("bass", "gain", 26), xr18.RaiseFader("bass", 5)}, "13.0 dB louder in lr"},
-		"gain paid for by faders":   {nil, edits{xr18.Set("bass", "gain", 28), xr18.Set("bass", "eq.2.gain", 2), xr18.RaiseFader("bass", -10)}, ""},
-		"an EQ boost":               {nil, edits{xr18.Set("bass", "eq.2.gain", 13)}, "13.0 dB louder"},
-		"a shelf":                   {nil, edits{xr18.Set("bass", "eq.4.gain", 15)}, "dB louder"},
-		"boosts far apart":          {nil, edits{xr18.Set("bass", "eq.1.gain", 8), xr18.Set("bass", "eq.3.gain", 8)}, ""},
-		"boosts made to stack":      {[]string{"/ch/06/eq/1/g", "14", "/ch/06/eq/3/g", "14"}, edits{xr18.Set("bass", "eq.3.freq", 125)}, "dB louder"},
-		"sweeping a notch":          {[]string{"/ch/06/eq/2/g", "-15"}, edits{xr18.Set("bass", "eq.2.freq", 3000)}, ""},
-		"an EQ switched on":         {[]string{"/ch/06/eq/on", "0", "/ch/06/eq/2/g", "14"}, edits{xr18.Set("bass", "eq.on", true)}, "14.0 dB louder"},
-		"a graphic band":            {[]string{"/bus/1/eq/mode", "GEQ"}, edits{xr18.Set("bus1", "geq/1k", 13)}, "louder in bus1"},
-		"make-up":                   {nil, edits{xr18.Set("vox ben", "comp.gain", 15)}, "13.0 dB louder in lr"},
-		"make-up that is off":       {nil, edits{xr18.Set("bass", "comp.gain", 24)}, ""},
-		"trim":                      {[]string{"/ch/06/preamp/rtnsw", "1"}, edits{xr18.Set("bass", "gain", 13)}, "13.0 dB louder"},
-		"a tap":                     {[]string{"/ch/06/mix/01/tap", "POST", "/ch/06/mix/fader", "-20"}, edits{sendTap("bass", "bus1", "PRE")}, "20.0 dB louder in bus1"},
-		"a group tap":               {[]string{"/ch/06/mix/01/grpon", "1", "/ch/06/mix/fader", "0"}, edits{sendTap("bass", "bus1", "GRP")}, "16.0 dB louder in bus1"},
-		"leaving a DCA":             {[]string{"/dca/1/fader", "-20"}, edits{xr18.Set("kick", "grp/dca", 0)}, "20.0 dB louder"},
-		"a DCA below -10":           {[]string{"/dca/1/fader", "-30"}, edits{xr18.SetFader("drums", -11)}, "19.0 dB louder"},
-		"send, bus and gain":        {nil, edits{xr18.RaiseSend("bass", "bus1", 5), xr18.RaiseFader("bus1", 4), xr18.Set("bass", "gain", 22)}, "13.0 dB louder in bus1"},
-		"through an effect":         {[]string{"/ch/11/mix/07/level", "-20"}, edits{xr18.RaiseSend("vox anna", "fx 1", 8), xr18.RaiseFader("reverb", 6)}, "14.0 dB louder in lr"},
-		"a rise that stays quiet":   {[]string{"/ch/06/mix/01/level", "-50"}, edits{xr18.SetSend("bass", "bus1", -27)}, ""},
-		"a rise that ends at -29":   {[]string{"/ch/06/mix/01/level", "-50"}, edits{xr18.SetSend("bass", "bus1", -25)}, "25.0 dB louder"},
-		"a boost on a muted strip":  {[]string{"/ch/06/mix/on", "0"}, edits{xr18.Set("bass", "eq.2.gain", 15)}, ""},
-		"a path that was not open":  {nil, edits{xr18.SetSend("bass", "bus5", -12), xr18.Set("bass", "pan", 20)}, ""},
-		"the partner's own sends":   {[]string{"/config/linkcfg/fdrmute", "0", "/ch/09/mix/on", "0"}, edits{xr18.Set("ch9", "eq.2.gain", 14)}, `ch10 "Keys R" gets`},
-		"linking to a louder strip": {[]string{"/ch/08/mix/fader", "-25"}, edits{xr18.Link("ch7", true)}, `ch8 "Acoustic" fader`},
+		"a main insert off":        {[]string{"/lr/insert/on", "1", "/lr/insert/sel", "Fx4"}, edits{xr18.Set("lr", "insert/on", false)}, "limits the output"},
+		"an insert that is unused": {nil, edits{xr18.Set("lr", "insert/sel", "Fx4")}, ""},
+		"leaving the automix":      {[]string{"/config/amixenable/X", "1", "/ch/11/automix/group", "X"}, edits{xr18.Set("vox anna", "automix/group", "OFF")}, "automix"},
+		"an effect fed to itself":  {nil, edits{xr18.SetSend("reverb", "fxsend1", -12)}, "feed back"},
+		"an effect fed to another": {nil, edits{xr18.SetSend("delay", "fxsend1", -12)}, ""},
+		"and that one fed back":    {[]string{"/rtn/1/mix/09/level", "-12"}, edits{xr18.SetSend("delay", "fxsend1", -12)}, "feed back"},
+		"a notch moved":            {notched, edits{xr18.Set("bus1", "eq.4.freq", 200)}, "loses its cut at 1977 Hz"},
+		"a notch switched off":     {notched, edits{xr18.Set("bus1", "eq.on", false)}, "feeding back"},
+		"a notch eased":            {notched, edits{xr18.Set("bus1", "eq.4.gain", -3)}, ""},
+		"a wedge into the mains":   {nil, edits{xr18.Set("bus2", "lr", true)}, `ch13 "Click" and ch14 "Talkback"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			withRig(t, nil, nil, func(r rig) {
@@ -140,54 +157,12 @@ func TestGuardsStopWhatIsRiskyAndNothingElse(t *testing.T) {
 	}
 }
 
-func TestRaisesAddUpForThirtySecondsAcrossPrograms(t *testing.T) {
-	opts := &xr18.Options{Dir: t.TempDir()}
-	withRig(t, nil, opts, func(r rig) {
-		other := r.another(opts)
-		r.do(xr18.RaiseFader("bass", 4))
-		time.Sleep(25 * time.Second)
-		assert.Contains(r, reasons(other.plan(xr18.RaiseFader("bass", 3))), "from -6.0 dB within 30s")
-		time.Sleep(6 * time.Second)
-		other.do(xr18.RaiseFader("bass", 3))
-
-		r.do(xr18.Set("guitar", "gain", 36))
-		assert.Contains(r, reasons(other.plan(xr18.Set("guitar", "gain", 39))), "gain rise from +28.0 dB")
-		assert.Contains(r, reasons(other.plan(xr18.Set("guitar", "eq.3.gain", 5))), "13.0 dB louder")
-	})
-}
-
-func TestRaisesMadeBehindAMuteCountWhenItIsLifted(t *testing.T) {
+func TestAQuestionNamesEachStripOnce(t *testing.T) {
 	withBand(t, func(r rig) {
-		r.do(xr18.Mute("bass"))
-		r.do(xr18.Set("bass", "eq.2.gain", 15))
-		assert.Contains(r, reasons(r.plan(xr18.Unmute("bass"))), "15.0 dB louder")
-	})
-}
-
-func TestRidingAFaderDoesNotNag(t *testing.T) {
-	slow(t)
-	withBand(t, func(r rig) {
-		for range 35 { // more than the guard compares one by one
-			r.do(xr18.RaiseFader("bass", 4))
-			r.do(xr18.RaiseFader("bass", -4))
+		said := reasons(r.plan(xr18.Set("bass", "gain", 38), xr18.SetFader("bus1", 8)))
+		for _, name := range []string{"Bass", "Anna", "Drummer", "main mix"} {
+			assert.Equal(r, 1, strings.Count(said, name), "%s in %s", name, said)
 		}
-		for range 6 {
-			r.do(xr18.RaiseFader("guitar", 1))
-		}
-		assert.Equal(r, "-2 dB", r.shows("/ch/07/mix/fader"))
-		assert.NotEmpty(r, reasons(r.plan(xr18.RaiseFader("guitar", 1))))
-	})
-}
-
-func TestAConfirmedOrAHandMadeRaiseStartsTheCountAgain(t *testing.T) {
-	withBand(t, func(r rig) {
-		r.do(xr18.Set("bass", "gain", 26))
-		r.force(xr18.RaiseFader("bass", 8))
-		r.do(xr18.RaiseFader("bass", 5))
-
-		r.do(xr18.RaiseFader("guitar", 5))
-		r.set("/ch/07/mix/fader", "0")
-		r.do(xr18.RaiseFader("guitar", 5))
 	})
 }
 

@@ -2,6 +2,7 @@ package xr18
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -27,6 +28,20 @@ type Entry struct {
 	Changes []Change  `json:"changes"`
 }
 
+// Age says in words how long ago the entry was made: "3 minutes ago".
+func (e Entry) Age() string {
+	age := time.Since(e.Time)
+	for _, unit := range []struct {
+		length time.Duration
+		name   string
+	}{{24 * time.Hour, "days"}, {time.Hour, "hours"}, {time.Minute, "minutes"}, {time.Second, "seconds"}} {
+		if age >= 2*unit.length {
+			return fmt.Sprintf("%d %s ago", age/unit.length, unit.name)
+		}
+	}
+	return "a second ago"
+}
+
 type callerKey struct{}
 
 // WithCaller returns a context whose changes the history puts down to a caller.
@@ -41,6 +56,8 @@ func callerOf(ctx context.Context) string {
 
 func newEntry(ctx context.Context, plan *Plan) entry {
 	e := entry{ID: newID(), Time: time.Now(), Kind: EntryChange, Caller: callerOf(ctx), Summary: plan.Summary}
+	e.Panic = plan.panic
+	e.noteClosing(plan.before, plan.closing)
 	for _, step := range plan.undoes {
 		e.Kind, e.Undoes = EntryUndo, append(e.Undoes, step.ID)
 	}
@@ -56,6 +73,13 @@ func newEntry(ctx context.Context, plan *Plan) entry {
 		e.Summary = "load " + plan.loads
 	}
 	return e
+}
+
+// noteClosing keeps the board on which some ways were last open.
+func (e *entry) noteClosing(before *Board, ways []string) {
+	if len(ways) > 0 {
+		e.Closes, e.Board = ways, before.packed()
+	}
 }
 
 func (e *entry) export(undone bool) Entry {
@@ -86,10 +110,10 @@ func (c *Client) History(ctx context.Context, limit int) ([]Entry, error) {
 	return history, nil
 }
 
-// journalOutside records the changes seen from other clients, less those that
-// another process with this journal has made or already recorded.
+// journalOutside takes in what other processes have journalled, and records what
+// other clients were seen to change.
 func (c *Client) journalOutside(s *session) error {
-	events := c.live.take(&c.live.outside)
+	events, after := c.live.takeOutside()
 	if err := s.syncJournal(); err != nil || len(events) == 0 {
 		return err
 	}
@@ -104,16 +128,22 @@ func (c *Client) journalOutside(s *session) error {
 			last[w.Address] = w
 		}
 	}
+	// Left out is what another process with this journal has made or already recorded.
 	var writes []*write
+	before := after.Clone()
 	for _, event := range events {
 		w, ok := last[event.Address]
 		if known := ok && (w.To.Param == nil || w.To.same(event.To)); !known && !event.From.same(event.To) {
 			event.Landed = new(true)
 			writes = append(writes, &write{Change: event.Change})
+			before.put(event.From.Param, event.From.Value)
 		}
 	}
 	if len(writes) == 0 {
 		return nil
 	}
-	return s.journal.append(entry{ID: newID(), Time: time.Now(), Kind: EntryOutside, Done: true}, writes)
+	e := entry{ID: newID(), Time: time.Now(), Kind: EntryOutside, Done: true}
+	closing, _ := switchedWays(before, after, visible(writes))
+	e.noteClosing(before, closing)
+	return s.journal.append(e, writes, true)
 }

@@ -32,8 +32,10 @@ type entry struct {
 	Caller    string    `json:"caller,omitempty"`
 	Summary   string    `json:"summary,omitempty"`
 	Done      bool      `json:"done,omitempty"`
-	Confirmed bool      `json:"confirmed,omitempty"`
-	Accepted  []string  `json:"accepted,omitempty"` // routes whose rise was confirmed
+	Confirmed bool      `json:"confirmed,omitempty"` // that it gets loud
+	Panic     bool      `json:"panic,omitempty"`
+	Closes    []string  `json:"closes,omitempty"` // ways from a source to an output
+	Board     []byte    `json:"board,omitempty"`  // on which those were last open: see Board.packed
 	Undoes    []string  `json:"undoes,omitempty"`
 	Changes   []stored  `json:"changes,omitempty"` // only on the way to and from the file
 
@@ -51,6 +53,7 @@ type stored struct {
 	Landed        *bool       `json:"landed,omitempty"`
 	Linked        bool        `json:"linked,omitempty"`
 	Muting        bool        `json:"muting,omitempty"`
+	ByHand        bool        `json:"by_hand,omitempty"`
 	Note          string      `json:"note,omitempty"`
 }
 
@@ -74,12 +77,13 @@ func newID() string { return rand.Text()[:12] }
 
 // append adds an entry with its writes as they are now. It does not wait for the
 // disk: the file outlives a killed process, which is the case that matters here.
-func (j *journal) append(e entry, writes []*write) error {
+// With remember, an entry that cannot be written is kept in memory.
+func (j *journal) append(e entry, writes []*write, remember bool) error {
 	e.Format = store.Format
 	for _, w := range writes {
 		if !w.hidden {
 			e.Changes = append(e.Changes, stored{
-				w.Address, w.Label, w.From.Value, w.To.Value, w.From.Param.Algorithm, w.To.Param.Algorithm, w.Landed, w.Linked, w.muting, w.Note,
+				w.Address, w.Label, w.From.Value, w.To.Value, w.From.Param.Algorithm, w.To.Param.Algorithm, w.Landed, w.Linked, w.muting, w.byHand, w.Note,
 			})
 		}
 	}
@@ -90,7 +94,11 @@ func (j *journal) append(e entry, writes []*write) error {
 		return nil
 	}
 	if err := j.appendLine(e); err != nil {
-		return fmt.Errorf("xr18: cannot write the journal, without which nothing can be undone: %w", err)
+		if remember {
+			j.add(&e)
+		}
+		j.torn = true // it may have been written in part
+		return fmt.Errorf("xr18: cannot write the journal, without which a change cannot be undone later: %w", err)
 	}
 	_, err := j.readOn()
 	return err
@@ -152,7 +160,8 @@ func (j *journal) readOn() (added []*entry, err error) {
 	lines := bufio.NewReader(io.NewSectionReader(file, j.offset, 1<<62))
 	for {
 		line, err := lines.ReadBytes('\n')
-		if j.torn = err != nil && len(line) > 0; errors.Is(err, io.EOF) {
+		j.torn = err != nil && len(line) > 0
+		if errors.Is(err, io.EOF) {
 			return added, nil
 		} else if err != nil {
 			return nil, fmt.Errorf("xr18: cannot read the journal: %w", err)
@@ -173,7 +182,7 @@ func (j *journal) add(e *entry) {
 	for _, c := range e.Changes {
 		if p := param.Lookup(c.Address); p != nil && p.Node != nil && p.Scope != param.Prefs {
 			from, to := Reading{p.Under(c.FromAlgorithm), c.From}, Reading{p.Under(c.ToAlgorithm), c.To}
-			e.writes = append(e.writes, write{Change: Change{c.Address, c.Label, from, to, c.Landed, c.Linked, c.Note}, muting: c.Muting})
+			e.writes = append(e.writes, write{Change: Change{c.Address, c.Label, from, to, c.Landed, c.Linked, c.Note}, muting: c.Muting, byHand: c.ByHand})
 		}
 	}
 	e.Changes = nil
@@ -253,8 +262,10 @@ func (j *journal) newest(limit int, match func(*entry) bool) []*entry {
 	return found
 }
 
-// recent returns what all callers have changed within raiseWindow, newest first.
-func (j *journal) recent() []*entry {
-	since := time.Now().Add(-raiseWindow)
-	return j.newest(3*MaxUndo, func(e *entry) bool { return e.Kind != EntryOutside && e.Time.After(since) })
+// last returns the newest entry that is not from outside, or nil.
+func (j *journal) last() *entry {
+	for _, e := range j.newest(1, func(e *entry) bool { return e.Kind != EntryOutside }) {
+		return e
+	}
+	return nil
 }

@@ -2,26 +2,13 @@ package xr18
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/backline/backline/xr18/internal/wire"
 	"github.com/backline/backline/xr18/param"
-)
-
-const (
-	// heartbeat is how often the subscription, which lasts 10 s, is renewed.
-	heartbeat = 2 * time.Second
-	// sweepNodes are read again at each heartbeat, in rotation, because a lost
-	// notification is never repeated.
-	sweepNodes = 32
-	// sleptAfter is a pause between heartbeats after which the subscription may
-	// have run out.
-	sleptAfter = 8 * time.Second
 )
 
 // Event is a change of the board.
@@ -68,10 +55,28 @@ func (l *live) take(b *backlog) []Event {
 	return events
 }
 
+// takeOutside returns what other clients have changed, and if there is any, the board after it.
+func (l *live) takeOutside() ([]Event, *Board) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	events := l.outside.events
+	if len(events) == 0 {
+		return nil, nil
+	}
+	l.outside.events = nil
+	return events, l.board.Clone()
+}
+
 func (l *live) reset(model string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.board, l.outside.events = Board{Model: model}, nil
+}
+
+func (l *live) model() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.board.Model
 }
 
 func (l *live) copy() *Board {
@@ -110,7 +115,8 @@ func (l *live) takePush(p *param.Param) param.Value {
 	return l.pushes[p.Index]
 }
 
-func (l *live) store(params []*param.Param, values []param.Value, pushed bool) {
+// store takes in values from the mixer, and reports whether any was new.
+func (l *live) store(params []*param.Param, values []param.Value, pushed bool) (changed bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for i, p := range params {
@@ -122,13 +128,16 @@ func (l *live) store(params []*param.Param, values []param.Value, pushed bool) {
 		if _, err := from.Param.Check(to.Value); err != nil && pushed && p.Law != param.Text {
 			continue
 		}
-		if l.board.put(p, to.Value); pushed && l.ours[p.Node] > 0 {
+		l.board.put(p, to.Value)
+		changed = changed || !from.Value.IsZero()
+		if pushed && l.ours[p.Node] > 0 {
 			l.pushes[p.Index] = to.Value
 		}
 		if !from.Value.IsZero() && !from.same(to) {
 			l.announce(Event{Change{Address: p.Address, Label: l.board.label(from.Param), From: from, To: to}, l.ours[p.Node] == 0})
 		}
 	}
+	return changed
 }
 
 func (l *live) announce(e Event) {
@@ -192,48 +201,17 @@ func fits(p *param.Param, v param.Value) bool {
 // receive runs on the socket's goroutine, so it never waits.
 func (c *Client) receive(m wire.Message, answer bool) {
 	if m.Blob != nil {
-		c.meters.deliver(m)
-	} else if leaves := leavesOf(m.Address); len(leaves) > 0 && leaves[0].Scope != param.Prefs {
-		c.live.store(leaves, m.Values, !answer)
+		c.receiveMeters(m)
+		return
 	}
-}
-
-// subscribe asks for other clients' changes. Our own would come back looking
-// like theirs, and late ones would undo what has been read since.
-func (s *session) subscribe(ctx context.Context) error {
-	return s.send(ctx, wire.Encode("/xremotenfb"))
-}
-
-// keepAlive renews the subscription, and reads the board again after any gap.
-func (c *Client) keepAlive() {
-	// Without its monotonic part, the time also passes while the computer sleeps.
-	last := time.Now().Round(0)
-	for beat := 0; sleep(c.life, heartbeat) == nil; beat++ {
-		if s := c.current(); s != nil && (time.Now().Round(0).Sub(last) > sleptAfter || c.beat(s, beat) != nil) {
-			c.mu.Lock()
-			c.session = nil
-			c.mu.Unlock()
-		}
-		if s, err := c.connected(c.life); err == nil {
-			_ = c.journalOutside(s) // the next write reports a journal that cannot be written
-		}
-		last = time.Now().Round(0)
+	leaves := leavesOf(m.Address)
+	if len(leaves) == 0 || leaves[0].Scope == param.Prefs {
+		return
 	}
-}
-
-var errOtherMixer = errors.New("another mixer answers")
-
-func (c *Client) beat(s *session, n int) error {
-	info, err := identify(c.life, s.transport)
-	if err != nil {
-		return err
+	changed := c.live.store(leaves, m.Values, !answer)
+	if changed && strings.HasPrefix(m.Address, "/headamp/") {
+		c.inputs.forget(c.live.model(), leaves[0].Node.Address)
 	}
-	if info.key() != s.info.key() {
-		return errOtherMixer
-	}
-	nodes := boardNodes()
-	first := n * sweepNodes % len(nodes)
-	return errors.Join(s.subscribe(c.life), s.read(c.life, nodes[first:min(first+sweepNodes, len(nodes))], s.now()))
 }
 
 // Watch calls fn for every change of the board until ctx ends, and carries on

@@ -31,7 +31,7 @@ func FuzzAnswer(f *testing.F) {
 		}
 		if s, err := board.Resolve(word); err == nil {
 			require.NotEmpty(t, s.String())
-			require.False(t, board.follow(s, mainMix).Open, "one node is no whole path")
+			require.Len(t, board.heard(0, steady()), len(outputs))
 			for _, meter := range board.Input(s).Meters {
 				require.Less(t, meter, len(InputMeters.Labels()))
 			}

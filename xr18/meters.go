@@ -82,6 +82,13 @@ func (b Bank) Labels() []string {
 	return slices.Clone(bankLabels()[b])
 }
 
+// Raw reports whether a meter is one of the ten that each effect has in units of
+// its own. Its frames then hold the integer that the mixer sent, and no level.
+func (b Bank) Raw(meter int) bool {
+	const perEffect, first, last = 14, 2, 11
+	return b == EffectMeters && meter%perEffect >= first && meter%perEffect <= last
+}
+
 // Meters is what a bank showed over some time.
 type Meters struct {
 	Bank Bank
@@ -150,12 +157,19 @@ func (f *meterFeeds) listen(address string) (frames chan []float64, stop func())
 	}
 }
 
-func (f *meterFeeds) deliver(m wire.Message) {
+func (c *Client) receiveMeters(m wire.Message) {
 	levels, err := wire.DecodeMeters(m.Blob)
+	if err != nil {
+		return
+	}
+	if m.Address == inputsAddress && len(levels) >= inputCount {
+		c.inputs.add(levels)
+	}
+	f := &c.meters
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for frames, address := range f.listeners {
-		if err == nil && address == m.Address && len(frames) < cap(frames) {
+		if address == m.Address && len(frames) < cap(frames) {
 			frames <- levels
 		}
 	}
@@ -274,7 +288,7 @@ func (c *Client) meter(ctx context.Context, bank Bank, d, skip time.Duration, ar
 		case <-ctx.Done():
 			err = ctx.Err()
 		case <-renew.C:
-			if time.Since(heard) >= c.opts.Timeout {
+			if time.Since(heard) >= s.patience() {
 				return nil, s.unreachable(address)
 			}
 			err = s.send(ctx, request)
@@ -282,10 +296,12 @@ func (c *Client) meter(ctx context.Context, bank Bank, d, skip time.Duration, ar
 			if len(levels) < count || time.Since(start) < skip {
 				continue
 			}
-			if heard = time.Now(); meters.Frames == nil {
+			heard = time.Now()
+			if meters.Frames == nil {
 				first = heard
 			}
-			if meters.Frames = append(meters.Frames, toFrame(levels[:count])); heard.Sub(first)+MeterInterval >= d {
+			meters.Frames = append(meters.Frames, bank.frame(levels[:count]))
+			if heard.Sub(first)+MeterInterval >= d {
 				return meters, nil
 			}
 		}
@@ -293,11 +309,16 @@ func (c *Client) meter(ctx context.Context, bank Bank, d, skip time.Duration, ar
 	return nil, err
 }
 
-func toFrame(levels []float64) []DB {
+func (b Bank) frame(levels []float64) []DB {
 	frame := make([]DB, len(levels))
 	for i, db := range levels {
-		if frame[i] = DB(db); db <= wire.Silence {
+		switch {
+		case b.Raw(i):
+			frame[i] = DB(db * wire.StepsPerDB)
+		case db <= wire.Silence:
 			frame[i] = DB(closed)
+		default:
+			frame[i] = DB(db)
 		}
 	}
 	return frame

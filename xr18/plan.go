@@ -1,12 +1,14 @@
 package xr18
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/backline/backline/xr18/param"
 )
@@ -50,6 +52,7 @@ type Plan struct {
 
 	edits  []Edit
 	mixer  string // Info.key
+	asked  time.Time
 	serial uint64 // orders plans by when they were asked for
 
 	before, after *Board
@@ -60,7 +63,17 @@ type Plan struct {
 	aside         bool // no undo step
 	loads         string
 	undoes        []*entry
-	risks         []Risk
+	set           map[string]bool // the addresses that the edits are about; true if by an amount
+	panic         bool
+	quiet         bool // it only mutes and cuts
+	// The ways from a source to an output that it closes and opens.
+	closing, opening []string
+
+	// Why it may get loud: by the level model, beyond that, and by single controls.
+	blasts   []blast
+	unknowns []string
+	raises   []raise
+	risks    []Risk
 
 	mu       sync.Mutex
 	accepted []Risk
@@ -85,9 +98,18 @@ func visible(writes []*write) []Change {
 	return changes
 }
 
-// Risks returns the reasons why the plan needs confirmation. Those of which there
-// can be hundreds come last, so a list that is cut short loses least.
+// Risks returns the reasons why the plan needs confirmation.
 func (p *Plan) Risks() []Risk { return slices.Clone(p.risks) }
+
+// ID is equal for two plans that make the same changes to the same mixer, also in
+// two processes.
+func (p *Plan) ID() string {
+	context := p.mixer
+	for _, e := range p.undoes {
+		context += " " + e.ID
+	}
+	return digest(context, p.Changes())
+}
 
 // Confirm accepts the plan's risks, and no others, for one [Client.Apply].
 func (p *Plan) Confirm() {
@@ -118,60 +140,116 @@ func (e *RiskError) Error() string {
 }
 
 // Plan works out what the edits, in their order, would change. It reads the
-// values concerned from the mixer, and reports every edit that is wrong.
+// values concerned from the mixer, and reports every edit that is wrong. If the
+// plan's risks depend on how loud the sources are, and the client has only just
+// connected, it listens to them for up to 2 s.
 func (c *Client) Plan(ctx context.Context, edits ...Edit) (*Plan, error) {
-	serial := c.queue.next()
 	if len(edits) > MaxEdits {
 		return nil, errTooManyEdits
 	}
-	s, err := c.ready(ctx)
-	if err != nil {
-		return nil, err
+	asked := &Plan{edits: slices.Clone(edits), asked: time.Now(), serial: c.line.next()}
+	t := c.line.reserved(ctx)
+	early := t != nil && !t.atFront()
+	plan, err := c.planOnAnyMixer(ctx, asked, t)
+	if !early || err == nil && len(plan.risks) == 0 || errors.Is(err, ErrUnreachable) {
+		return plan, err
 	}
-	return c.plan(ctx, s, &Plan{edits: slices.Clone(edits), serial: serial})
+	// What is wrong or risky now may not be so once the earlier writes have landed.
+	quiet := err == nil && plan.quiet
+	waiting, cancel := context.WithCancel(ctx)
+	if quiet {
+		waiting, cancel = context.WithDeadline(ctx, t.taken.Add(quietPatience))
+	}
+	defer cancel()
+	_ = t.wait(waiting, quiet) // the end of ctx shows in the next step
+	return c.planOnAnyMixer(ctx, asked, t)
+}
+
+// planOnAnyMixer connects again if another mixer has taken the address.
+func (c *Client) planOnAnyMixer(ctx context.Context, asked *Plan, t *ticket) (plan *Plan, err error) {
+	for range 2 {
+		var s *session
+		s, err = c.ready(ctx)
+		if err == nil {
+			plan, err = c.plan(ctx, s, asked, t)
+		}
+		if !errors.Is(err, errOtherMixer) {
+			break
+		}
+	}
+	return plan, err
 }
 
 var errTooManyEdits = fmt.Errorf("xr18: a plan takes at most %d edits", MaxEdits)
 
-// plan makes a plan afresh from the edits of another.
-func (c *Client) plan(ctx context.Context, s *session, from *Plan) (*Plan, error) {
-	if err := s.syncJournal(); err != nil {
-		return nil, err
-	}
+// plan makes a plan afresh from the edits of another. t may be nil.
+func (c *Client) plan(ctx context.Context, s *session, from *Plan, t *ticket) (*Plan, error) {
+	since, identity := s.now(), make(chan error, 1)
+	go func() { identity <- c.checkIdentity(ctx, s) }()
+	journalErr := c.journalOutside(s)
+	preference := s.preferences(ctx)
 	var plan *Plan
-	err := c.onFresh(ctx, s, s.now(), func(b *Board) error {
-		d := newDraft(b, s)
+	err := c.onFresh(ctx, s, since, func(b *Board) error {
+		d := newDraft(b, s, preference)
 		if err := d.editAll(from.edits); err != nil {
 			return err
 		}
-		plan = &Plan{Summary: from.Summary, edits: from.edits, serial: from.serial, aside: from.aside, mixer: s.info.key()}
+		plan = &Plan{Summary: from.Summary, edits: from.edits, asked: from.asked, serial: from.serial, aside: from.aside, mixer: s.info.key()}
 		return c.finish(plan, d)
 	})
-	if err != nil {
+	if err = cmp.Or(<-identity, err); err != nil {
 		return nil, err
 	}
+	if journalErr != nil && !plan.quiet && len(plan.Changes()) > 0 {
+		return nil, journalErr
+	}
 	plan.before.needs, plan.after.needs = nil, nil
+	if err := c.judgeLevels(ctx, s, plan, t); err != nil {
+		return nil, err
+	}
+	plan.risks = append(plan.risks, plan.loudRisks()...)
+	order := []RiskKind{RiskLoud, RiskPhantom, RiskMute, RiskOverwrite, RiskSetup}
+	slices.SortStableFunc(plan.risks, func(a, b Risk) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
 	return plan, nil
 }
 
 // ErrAdmin reports a change that [Options.AllowAdmin] does not allow.
 var ErrAdmin = errors.New("xr18: the network settings and initialising the console are switched off")
 
+// finish turns a draft into writes, and applies the guards that need no meters.
 func (c *Client) finish(plan *Plan, d *draft) error {
-	plan.before, plan.after, plan.actions, plan.loads, plan.undoes = d.before, d.Board, d.actions, d.loads, d.undoes
+	d.followGroups()
+	plan.before, plan.after = d.before, d.Board
+	plan.actions, plan.loads, plan.undoes, plan.panic = d.actions, d.loads, d.undoes, d.panic
 	d.schedule(plan)
+	changes := visible(plan.writes)
 	switch {
 	case d.edits > MaxEdits:
 		return errTooManyEdits
-	case len(d.actions) > 1, len(d.actions) == 1 && len(plan.writes) > 0:
+	case len(d.actions) > 1, len(d.actions) == 1 && len(changes) > 0:
 		return errors.New("xr18: a trigger, a snapshot command or a network setting must be alone in its plan")
 	case len(d.actions) == 1 && d.actions[0].admin() && !c.opts.AllowAdmin:
 		return ErrAdmin
 	}
+	plan.set = d.addressesSet()
+	plan.quiet = d.panic || len(d.actions) == 0 && !slices.ContainsFunc(changes, func(c Change) bool { return !isQuieter(c) })
+	plan.closing, plan.opening = switchedWays(d.before, d.Board, changes)
+	plan.risks = d.risks
+	if d.panic || len(changes) == 0 {
+		return nil
+	}
 	defer d.needs.relax()()
-	g := guard{limits: c.limits, before: d.before, after: d.Board, changes: visible(plan.writes), recent: d.session.journal.recent()}
-	plan.risks = slices.Concat(d.risks, g.risks(d.loads, d.undoes != nil))
-	order := []RiskKind{RiskSetup, RiskPhantom, RiskMute, RiskLoud, RiskOverwrite}
-	slices.SortStableFunc(plan.risks, func(a, b Risk) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
+	g := guard{draft: d, limits: c.limits, changes: changes, opening: plan.opening, past: d.session.past(d.before)}
+	start, recent := g.past.start()
+	g.start, g.recent = start.unwatched(), recent
+	plan.risks = append(plan.risks, g.setupRisks()...)
+	if plan.quiet {
+		return nil
+	}
+	plan.raises, plan.unknowns = g.raises(), g.unknowns()
+	// Riding a fader must not cost a reading of its paths at each step.
+	d.notePaths(g.where(func(c Change) bool {
+		return c.To.Param.Law != param.Fader || above(c.To.Number()-c.From.Number(), g.limits.MaxPathRise)
+	}))
 	return nil
 }

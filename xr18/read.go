@@ -16,6 +16,14 @@ import (
 // link, or the rest of a signal's path. The subscription covers the time since.
 const contextAge = 500 * time.Millisecond
 
+// contextAge allows for a slow link, on which reading the context takes as long.
+func (t *transport) contextAge() time.Duration {
+	const rounds = 10
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return contextAge + rounds*t.lag()
+}
+
 // ErrPrefs reports an attempt to read the mixer's preferences, which hold its
 // Wi-Fi passwords in clear, or to write any but the network settings.
 var ErrPrefs = errors.New("xr18: /-prefs holds the mixer's network passwords: it cannot be read, and only its network settings can be written")
@@ -54,7 +62,7 @@ func (c *Client) onFresh(ctx context.Context, s *session, since moment, fn func(
 		err := fn(board)
 		var stale []*param.Node
 		for node, strict := range looked.nodes {
-			age := contextAge
+			age := s.contextAge()
 			if strict {
 				age = 0
 			}
@@ -122,6 +130,9 @@ func (c *Client) Get(ctx context.Context, address string) ([]Reading, error) {
 		for i, p := range leaves {
 			readings[i] = b.reading(p)
 		}
+		if readings[0].Value.IsZero() {
+			return fmt.Errorf("xr18: %s: %w", address, errMissing)
+		}
 		return nil
 	})
 	return readings, err
@@ -167,7 +178,25 @@ func unknownAddress(address string) error {
 }
 
 // readablePrefs is all that is ever read of /-prefs, and only leaf by leaf.
-var readablePrefs = []string{"/-prefs/hardmute", "/-prefs/dcamute", "/-prefs/clockrate", "/-prefs/usbifcmode"}
+var readablePrefs = []string{hardMute, dcaMute, "/-prefs/clockrate", "/-prefs/usbifcmode"}
+
+const (
+	hardMute = "/-prefs/hardmute"
+	dcaMute  = "/-prefs/dcamute"
+)
+
+// preferences returns a function that reads each switch once. One that cannot be
+// read counts as off, which for the two above is safe on any desk.
+func (s *session) preferences(ctx context.Context) func(address string) bool {
+	since, known := s.now(), map[string]bool{}
+	return func(address string) bool {
+		if _, ok := known[address]; !ok {
+			answer, err := s.ask(ctx, address, since)
+			known[address] = err == nil && answer.Values[0].Raw() > 0
+		}
+		return known[address]
+	}
+}
 
 // Settings are the few preferences that bear on mixing and recording.
 type Settings struct {

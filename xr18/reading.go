@@ -19,6 +19,15 @@ func (db DB) MarshalJSON() ([]byte, error) {
 	return json.Marshal(math.Round(float64(db)*100)/100 + 0)
 }
 
+// UnmarshalJSON reads what MarshalJSON writes.
+func (db *DB) UnmarshalJSON(data []byte) error {
+	if string(data) == `"-inf"` {
+		*db = DB(closed)
+		return nil
+	}
+	return json.Unmarshal(data, (*float64)(db))
+}
+
 // String gives the level with its sign, one decimal and its unit.
 func (db DB) String() string {
 	rounded := math.Round(float64(db)*10)/10 + 0

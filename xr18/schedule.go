@@ -32,6 +32,7 @@ type write struct {
 	expect param.Value   // what the mixer shows until the write lands
 	nodes  []*param.Node // that it changes, across links too
 	muting bool
+	byHand bool // a mute that outlasts the groups which hold the strip
 	hidden bool // our own scaffolding, such as a link switch that is off for a moment
 }
 
@@ -57,23 +58,31 @@ func (d *draft) schedule(plan *Plan) {
 		if d.before.peek(p) == d.peek(p) && !isLate {
 			continue
 		}
-		w := &write{Change: Change{Address: p.Address, From: d.before.reading(p), To: d.reading(p)}, muting: d.muting[p.Address]}
+		w := &write{Change: Change{Address: p.Address, From: d.before.reading(p), To: d.reading(p)}, muting: d.muting[p.Address], byHand: d.byHand[p.Address]}
 		w.Label, w.expect, w.stage = d.before.label(w.To.Param), w.From.Value, d.stageOf(w.Change)
-		if isLate {
+		switch {
+		case isLate:
 			w.stage = late[p.Address]
+		case d.panic:
+			w.stage = stageCut
 		}
 		if w.From.Param.Law != param.Effect || w.To.Param.Law != param.Effect {
 			plan.writes = append(plan.writes, w)
 		}
 	}
 	if !slices.ContainsFunc(plan.writes, (*write).visible) {
-		plan.writes, plan.watched = nil, nil
+		plan.writes, plan.watched = d.handMutes(), nil
 		return
 	}
 	defer d.needs.relax()()
 	d.loosen(plan)
 	d.markLinked(plan)
+	plan.writes = slices.Concat(plan.writes, d.handMutes())
 	plan.writes = append(plan.writes, unchangedTwins(plan.writes, d.before)...)
+	plan.writes = append(plan.writes, d.keepSwitches()...)
+	if d.panic { // the main mix and the buses first
+		slices.Reverse(plan.writes)
+	}
 	slices.SortStableFunc(plan.writes, func(a, b *write) int { return cmp.Compare(a.stage, b.stage) })
 }
 
@@ -209,63 +218,4 @@ func (d *draft) markLinked(plan *Plan) {
 			w.nodes = []*param.Node{w.To.Param.Node}
 		}
 	}
-}
-
-// louderWhen says, by the end of an address, whether a higher (+1) or a lower
-// (-1) value lets more sound through.
-var louderWhen = map[string]float64{
-	"fader": 1, "level": 1, "gain": 1, "rtntrim": 1, "mgain": 1, "g": 1, "weight": 1, "sourcetrim": 1, "dimatt": 1,
-	"dyn/thr": 1, "dyn/ratio": -1, "gate/thr": -1, "gate/range": -1, "gate/on": -1, "hpon": -1, "hpf": -1,
-	"solo/dim": -1, "solo/mute": -1,
-}
-
-func (d *draft) stageOf(c Change) stage {
-	at, rise := placeOf(c.Address), c.To.Number()-c.From.Number()
-	base := path.Base(c.Address)
-	tail := path.Base(path.Dir(c.Address)) + "/" + base
-	either := func(louder bool, loud, quiet stage) stage {
-		if louder {
-			return loud
-		}
-		return quiet
-	}
-	_, isLink := linkedBy(c.To.Param)
-	switch direction := cmp.Or(louderWhen[tail], louderWhen[base]); {
-	case isLink, strings.HasPrefix(c.Address, "/config/linkcfg/"):
-		return either(rise > 0, stageLink, stageUnlink)
-	case isCosmetic(c.Address):
-		return stageCut
-	case c.Address == at.strip.OnAddress(), at.leaf == "mix/lr", at.leaf == "grpon":
-		return either(rise > 0, stageUnmute, stageCut)
-	case strings.HasPrefix(c.Address, "/config/mute/"):
-		return either(rise < 0, stageUnmute, stageCut)
-	case direction != 0:
-		return either(rise*direction > 0, stageRaise, stageCut)
-	case strings.HasPrefix(at.leaf, "geq/"):
-		return either(rise > 0, stageRaise, stageCut)
-	case at.leaf == "dyn/on":
-		return either(rise < 0 || d.makeUp(at.strip) > 0, stageRaise, stageCut)
-	case at.leaf == "tap", strings.HasPrefix(at.leaf, "grp/"):
-		return either(d.opensUp(at, c), stageRaise, stageCut)
-	}
-	return stageOther
-}
-
-// opensUp reports whether a new tap or group, on its own, makes its strip louder
-// on the board as it was or as it will be.
-func (d *draft) opensUp(at place, c Change) bool {
-	defer d.needs.relax()()
-	level := func(b *Board, v param.Value) float64 {
-		old := b.peek(c.To.Param)
-		b.put(c.To.Param, v)
-		defer b.put(c.To.Param, old)
-		if at.isSend() {
-			return float64(b.follow(at.strip, at.dest).Gain)
-		}
-		if b.muted(at.strip) {
-			return closed
-		}
-		return b.fader(at.strip)
-	}
-	return level(d.before, c.To.Value) > level(d.before, c.From.Value) || level(d.Board, c.To.Value) > level(d.Board, c.From.Value)
 }

@@ -42,8 +42,7 @@ type Input struct {
 
 // Input follows a channel or a return to its real socket or USB return.
 func (b *Board) Input(s Strip) Input {
-	const firstUSBMeter = 18
-	usb, source := b.step(s.Address()+"/config/rtnsrc"), b.step(s.Address()+"/config/insrc")
+	usb := b.step(s.Address() + "/config/rtnsrc")
 	switch trim := s.Address() + "/preamp/rtntrim"; {
 	case !s.is(sourceKinds):
 		return Input{Name: "none"}
@@ -54,12 +53,18 @@ func (b *Board) Input(s Strip) Input {
 		return Input{Name: fmt.Sprintf("USB %d/%d", 2*usb+1, 2*usb+2), Gain: trim, Meters: []int{left, left + 1}}
 	case s.Kind == FXReturn:
 		return Input{Name: fmt.Sprintf("FX %d", s.Number)}
-	case s.Kind == AuxIn:
-		in := b.socket(sourceLeft)
-		in.Meters = []int{sourceLeft, sourceRight}
-		return in
 	}
-	return b.socket(source)
+	return b.socketOf(s)
+}
+
+// socketOf returns the input of a channel or the aux input while it does not take USB.
+func (b *Board) socketOf(s Strip) Input {
+	if s.Kind != AuxIn {
+		return b.socket(b.step(s.Address() + "/config/insrc"))
+	}
+	in := b.socket(sourceLeft)
+	in.Meters = []int{sourceLeft, sourceRight}
+	return in
 }
 
 // socket describes a value of insrc.

@@ -66,11 +66,11 @@ func linkSwitch(address string) string {
 	switch {
 	case strings.HasPrefix(address, "/headamp/"), block == "preamp":
 		return linkPreamp
-	case at.strip == Strip{}, path.Base(address) == "pan":
+	case at.strip == Strip{}, path.Base(address) == "pan", path.Base(address) == "keysrc":
 		return ""
 	case block == "eq", block == "geq":
 		return linkEQ
-	case block == "gate", block == "dyn":
+	case block == "gate", block == "dyn", at.leaf == "insert/on":
 		return linkDyn
 	case at.isSend(), block == "mix", block == "grp", block == "automix", at.leaf == "config/color":
 		return linkMix
@@ -125,7 +125,7 @@ func (b *Board) socketTwins(p *param.Param) []*param.Param {
 
 // headampOf returns the node of the channel's socket, also while it takes USB.
 func (b *Board) headampOf(s Strip) string {
-	return path.Dir(b.socket(b.step(s.Address() + "/config/insrc")).Gain)
+	return path.Dir(b.socketOf(s).Gain)
 }
 
 // copies returns the parameters that the mixer itself changes along with p.

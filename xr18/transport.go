@@ -27,6 +27,9 @@ const (
 	retryAfter = 120 * time.Millisecond
 	// settleTime covers a write and an answer that are each 50 ms late.
 	settleTime = 130 * time.Millisecond
+	// twinTime is how long after a request an unexpected answer is taken for its
+	// twin, and not for a notification.
+	twinTime = 500 * time.Millisecond
 	// A lost packet may only be late, so it makes the link suspect for a moment.
 	// One that came twice or out of order does so for long.
 	suspectAfterLoss     = 5 * time.Second
@@ -47,7 +50,7 @@ var ErrClosed = errors.New("xr18: the client is closed")
 // last write to it. On a clean link nothing waits.
 type transport struct {
 	conn    net.PacketConn
-	timeout time.Duration
+	timeout time.Duration // zero: see patience
 	// receive gets every believed answer, and whatever else the mixer sends.
 	receive func(m wire.Message, answer bool)
 	window  chan struct{}
@@ -59,7 +62,9 @@ type transport struct {
 	serial       uint64 // counts what is sent; the clock is too coarse to order it
 	lastAnswered uint64
 	heard        time.Time
-	lag          time.Duration // the link's shortest round trip of late
+	known        bool            // the mixer has answered before
+	waits        []time.Duration // for the latest answers
+	missing      map[string]bool // nodes that the mixer has never answered for
 	suspectUntil time.Time
 	sendErr      error
 }
@@ -81,7 +86,7 @@ type moment struct {
 func newTransport(conn net.PacketConn, remote *net.UDPAddr, timeout time.Duration, receive func(wire.Message, bool)) *transport {
 	t := &transport{
 		conn: conn, remote: remote, timeout: timeout, receive: receive,
-		window: make(chan struct{}, maxInFlight), done: make(chan struct{}), topics: map[string]*topic{},
+		window: make(chan struct{}, maxInFlight), done: make(chan struct{}), topics: map[string]*topic{}, missing: map[string]bool{},
 	}
 	go t.listen()
 	return t
@@ -123,11 +128,16 @@ func (t *transport) dispatch(m wire.Message, from net.Addr) {
 	if !sameHost(from, t.remote) {
 		return
 	}
+	if m.Blob != nil { // frames go on coming from a mixer that has stopped listening
+		t.receive(m, false)
+		return
+	}
 	now := time.Now()
-	t.heard = now
+	t.heard, t.known = now, true
+	delete(t.missing, m.Address)
 	topic := t.topics[m.Address]
 	switch {
-	case topic == nil || topic.answered == nil && now.Sub(topic.asked.at) > time.Second:
+	case topic == nil || topic.answered == nil && now.Sub(topic.asked.at) > twinTime+2*t.lag():
 		t.receive(m, false)
 		return
 	case topic.answered == nil:
@@ -164,7 +174,7 @@ func (t *transport) settled(topic *topic) time.Time {
 	if time.Now().After(t.suspectUntil) {
 		return time.Time{}
 	}
-	return topic.written.at.Add(settleTime + t.lag)
+	return topic.written.at.Add(settleTime + t.lag())
 }
 
 func (t *transport) topic(address string) *topic {
@@ -197,7 +207,7 @@ func (t *transport) freshness(since moment, look func() *Board) (*Board, func(*p
 		defer t.mu.Unlock()
 		topic := t.topic(node.Address)
 		recent := age > 0 && topic.read.serial > topic.written.serial && since.at.Sub(topic.read.at) < age
-		return topic.arrived < looked.serial && (topic.read.serial > since.serial || recent)
+		return t.missing[node.Address] || topic.arrived < looked.serial && (topic.read.serial > since.serial || recent)
 	}
 }
 
@@ -248,6 +258,12 @@ func (t *transport) send(ctx context.Context, data []byte, changes ...*param.Nod
 // ask returns the mixer's answer to a request sent after a moment. Goroutines
 // that ask for one address share an answer where they can.
 func (t *transport) ask(ctx context.Context, address string, since moment) (wire.Message, error) {
+	return t.askUntil(ctx, address, since, nil)
+}
+
+// askUntil is ask, but gives up with the error of giveUp, which if not nil is
+// called after each request that went unanswered.
+func (t *transport) askUntil(ctx context.Context, address string, since moment, giveUp func() error) (wire.Message, error) {
 	start := time.Now()
 	t.mu.Lock()
 	topic := t.topic(address)
@@ -256,45 +272,58 @@ func (t *transport) ask(ctx context.Context, address string, since moment) (wire
 		return wire.Message{}, err
 	}
 	defer func() { <-topic.turn }()
+	var first time.Time // when it was first asked for
 	for {
 		t.mu.Lock()
 		answer, answered, settled := topic.answer, topic.read.serial > since.serial, t.settled(topic)
 		start = later(start, settled)
 		// A mixer that answers others gets longer: this request was only unlucky.
-		deadline := earlier(later(start, t.heard).Add(t.timeout), start.Add(3*t.timeout))
+		deadline := earlier(later(start, t.heard).Add(t.timeoutLocked()), start.Add(3*t.timeoutLocked()))
+		if answered && !first.IsZero() {
+			t.noteWait(time.Since(first))
+		}
 		t.mu.Unlock()
 		switch {
 		case answered:
 			return answer, nil
 		case !time.Now().Before(deadline):
 			return wire.Message{}, t.unreachable(address)
+		case giveUp != nil && !first.IsZero():
+			if err := giveUp(); err != nil {
+				return wire.Message{}, err
+			}
 		}
 		if err := sleep(ctx, time.Until(settled)); err != nil {
 			return wire.Message{}, err
 		}
-		if err := t.request(ctx, address, topic, deadline); err != nil {
+		sent, err := t.request(ctx, address, topic, deadline)
+		if err != nil {
 			return wire.Message{}, err
+		}
+		if first.Before(settled) || first.IsZero() {
+			first = sent
 		}
 	}
 }
 
-// request asks once, and returns when the answer has come or is overdue.
-func (t *transport) request(ctx context.Context, address string, topic *topic, deadline time.Time) error {
+// request asks once, and returns the time of that when the answer has come or is overdue.
+func (t *transport) request(ctx context.Context, address string, topic *topic, deadline time.Time) (sent time.Time, err error) {
 	if err := t.acquire(ctx, t.window); err != nil {
-		return err
+		return sent, err
 	}
 	defer func() { <-t.window }()
 	answered := make(chan bool, 1)
 	t.mu.Lock()
 	topic.asked, topic.answered = t.tick(), answered
+	sent = topic.asked.at
 	_, t.sendErr = t.conn.WriteTo(wire.Encode(address), t.remote)
-	overdue := time.NewTimer(min(retryAfter+t.lag, time.Until(deadline)))
+	overdue := time.NewTimer(min(retryAfter+t.lag(), time.Until(deadline)))
 	t.mu.Unlock()
 	defer overdue.Stop()
 
 	select {
 	case <-answered:
-		return nil
+		return sent, nil
 	case <-overdue.C:
 		t.lost()
 	case <-ctx.Done():
@@ -302,24 +331,7 @@ func (t *transport) request(ctx context.Context, address string, topic *topic, d
 	t.mu.Lock()
 	topic.answered = nil
 	t.mu.Unlock()
-	return ctx.Err()
-}
-
-// ping asks for the mixer's identity, and learns from the wait how slow the link
-// is. The estimate falls at once and rises slowly, so that a loss hardly moves it.
-func (t *transport) ping(ctx context.Context) (wire.Message, error) {
-	start := t.now()
-	answer, err := t.ask(ctx, "/xinfo", start)
-	if err == nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		if wait := time.Since(start.at); t.lag == 0 {
-			t.lag = wait
-		} else {
-			t.lag = min(wait, 2*t.lag+time.Millisecond)
-		}
-	}
-	return answer, err
+	return sent, ctx.Err()
 }
 
 // read fetches nodes, as many at a time as the mixer takes.
@@ -329,7 +341,7 @@ func (t *transport) read(ctx context.Context, nodes []*param.Node, since moment)
 	for range min(maxInFlight, len(nodes)) {
 		group.Go(func() error {
 			for i := next.Add(1); i <= int64(len(nodes)); i = next.Add(1) {
-				if _, err := t.ask(ctx, nodes[i-1].Address, since); err != nil {
+				if err := t.readNode(ctx, nodes[i-1], since); err != nil {
 					return err
 				}
 			}
@@ -342,11 +354,11 @@ func (t *transport) read(ctx context.Context, nodes []*param.Node, since moment)
 func (t *transport) unreachable(address string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if time.Since(t.heard) < t.timeout {
+	if time.Since(t.heard) < t.timeoutLocked() {
 		return fmt.Errorf("%w for %s, though it answers otherwise; check the network's quality, and that the firmware is 1.17 or later", ErrUnreachable, address)
 	}
 	advice := "check that it is on, that this computer is on its network, and the address"
-	if address != "/xinfo" {
+	if address != identityAddress {
 		advice = fmt.Sprintf("it fell silent at %s; %s", address, advice)
 	}
 	if t.sendErr != nil {
@@ -355,32 +367,5 @@ func (t *transport) unreachable(address string) error {
 	if runtime.GOOS == "darwin" && errors.Is(t.sendErr, syscall.EHOSTUNREACH) {
 		advice += "; and allow the app that started this program under System Settings > Privacy & Security > Local Network"
 	}
-	return fmt.Errorf("%w at %s within %s: %s", ErrUnreachable, t.remote, t.timeout, advice)
-}
-
-// sleep waits for d, or less if ctx ends.
-func sleep(ctx context.Context, d time.Duration) error {
-	if d > 0 {
-		timer := time.NewTimer(d)
-		defer timer.Stop()
-		select {
-		case <-timer.C:
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
+	return fmt.Errorf("%w at %s within %s: %s", ErrUnreachable, t.remote, t.timeoutLocked(), advice)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/backline/backline/xr18/param"
 )
@@ -16,8 +17,8 @@ var ErrNothingToUndo = errors.New("xr18: there is nothing to undo")
 // PlanUndo plans to take back the last steps, or as many as there are. A step is
 // one applied plan, from any process that shares the journal. The plan stays
 // with those steps, whatever is applied after it is made. It has risks if it
-// would get loud, switch phantom power, or overwrite what somebody else has
-// changed since.
+// would get loud, switch phantom power, overwrite what somebody else has changed
+// since, or reach back more than six hours.
 func (c *Client) PlanUndo(ctx context.Context, steps int) (*Plan, error) {
 	return c.planUndo(ctx, steps, func(*entry) bool { return true })
 }
@@ -50,6 +51,10 @@ func (d *draft) undo(steps int, match func(*entry) bool) error {
 	if len(d.undoes) == 0 {
 		return ErrNothingToUndo
 	}
+	if oldest := d.undoes[len(d.undoes)-1]; time.Since(oldest.Time) > rehearsalGap {
+		d.risks = append(d.risks, newRisk(RiskOverwrite, "old "+oldest.ID, nil,
+			"this goes back to a step made %s, which may have been for another band or room", oldest.export(false).Age()))
+	}
 	// Walking back, each value should be what the next older step left.
 	targets, foreign := map[string]Reading{}, map[string]bool{}
 	for _, e := range d.undoes {
@@ -71,11 +76,16 @@ func (d *draft) undo(steps int, match func(*entry) bool) error {
 	if err := d.restore(slices.Collect(maps.Values(targets)), false); err != nil {
 		return err
 	}
+	var lost []Change
+	var told []string
 	for _, address := range slices.Sorted(maps.Keys(foreign)) {
 		if c := (Change{Address: address, From: d.before.Get(address), To: d.Get(address)}); !c.From.same(c.To) {
-			d.risks = append(d.risks, newRisk(RiskOverwrite, "overwrite", []Change{c},
-				"%s has been changed by somebody else since: it is at %s, and the undo would set %s", d.label(c.To.Param), c.From, c.To))
+			lost = append(lost, c)
+			told = append(told, fmt.Sprintf("%s is at %s and would go to %s", d.label(c.To.Param), c.From, c.To))
 		}
+	}
+	if lost != nil {
+		d.risks = append(d.risks, newRisk(RiskOverwrite, "overwrite", lost, "this has been changed by somebody else since: %s", examples(told)))
 	}
 	return nil
 }

@@ -85,6 +85,8 @@ func TestUndoSurvivesAKillAtAnyByteOfTheOutcome(t *testing.T) {
 func TestUndoAsksBeforeItGetsLoudSwitchesPhantomOrOverwritesSomebody(t *testing.T) {
 	withBand(t, func(r rig) {
 		r.do(xr18.SetFader("bass", -30))
+		assert.Empty(r, reasons(r.planUndo(1)), "a return")
+		time.Sleep(31 * time.Second)
 		assert.Contains(r, reasons(r.planUndo(1)), "more than 6 dB")
 		r.force(xr18.Set("ch15", "phantom", true))
 		assert.Contains(r, reasons(r.planUndo(1)), "48 V")
@@ -101,6 +103,43 @@ func TestUndoAsksBeforeItGetsLoudSwitchesPhantomOrOverwritesSomebody(t *testing.
 		r.set("/fx/1/type", "DLY")
 		assert.Empty(r, r.undo(1).Changes, "the old algorithm's parameter is gone")
 	})
+}
+
+func TestAnUndoOfAStepFromAnotherRehearsalAsks(t *testing.T) {
+	opts := &xr18.Options{Dir: t.TempDir()}
+	withRig(t, nil, opts, func(r rig) {
+		r.do(xr18.Set("guitar", "pan", 20))
+		require.NoError(r, r.client.Close())
+		time.Sleep(6*time.Hour - time.Minute)
+		r = r.another(opts)
+		assert.Empty(r, reasons(r.planUndo(1)))
+		time.Sleep(2 * time.Minute)
+		assert.Contains(r, reasons(r.planUndo(1)), "made 6 hours ago")
+		assert.Equal(r, "6 hours ago", r.undo(1).Undone[0].Age())
+	})
+}
+
+func TestAnotherMixerAtTheSameAddressGetsNoUndoOfTheFirst(t *testing.T) {
+	ours, theirs := xr18test.New(&xr18test.Options{Name: "ours"}), xr18test.New(&xr18test.Options{Name: "theirs"})
+	defer theirs.Close()
+	address, err := ours.Listen("127.0.0.1:0")
+	require.NoError(t, err)
+	client, err := xr18.New(address, &xr18.Options{Dir: t.TempDir(), Timeout: time.Minute})
+	require.NoError(t, err)
+	defer client.Close()
+	r := rig{t, ours, client}
+	r.do(xr18.SetFader("bass", -8))
+	undo := r.planUndo(1)
+
+	require.NoError(t, ours.Close())
+	require.NoError(t, theirs.Set(bassFader, "-8"))
+	_, err = theirs.Listen(address)
+	require.NoError(t, err)
+	_, err = client.Apply(t.Context(), confirmed(undo))
+	assert.ErrorContains(t, err, "another mixer")
+	_, err = client.PlanUndo(t.Context(), 1)
+	assert.ErrorIs(t, err, xr18.ErrNothingToUndo)
+	assert.Equal(t, "-8 dB", theirs.Get(bassFader).String())
 }
 
 func TestAnUndoThatDoesNotLandCanBeRepeated(t *testing.T) {
@@ -180,11 +219,11 @@ func TestTheJournalBelongsToOneMixer(t *testing.T) {
 	})
 }
 
-func TestWithoutAUsableJournalNothingIsWritten(t *testing.T) {
+func TestWithoutAUsableJournalNothingGetsLouder(t *testing.T) {
 	opts := &xr18.Options{Dir: t.TempDir()}
 	withRig(t, nil, opts, func(r rig) {
 		r.do(xr18.Mute("kick"))
-		path, plan := journalIn(r, opts.Dir), r.plan(xr18.Mute("bass"))
+		path, plan := journalIn(r, opts.Dir), r.plan(xr18.RaiseFader("bass", 1))
 		require.NoError(r, os.WriteFile(path, []byte(`{"format": 2, "id": 7}`+"\n"), 0o600))
 		_, err := r.another(opts).client.Apply(r.Context(), plan)
 		assert.ErrorContains(r, err, "newer")
@@ -193,16 +232,16 @@ func TestWithoutAUsableJournalNothingIsWritten(t *testing.T) {
 		require.NoError(r, os.Symlink(filepath.Join(opts.Dir, "missing", "file"), path))
 		_, err = r.client.Apply(r.Context(), plan)
 		assert.ErrorContains(r, err, "cannot write the journal")
-		assert.Equal(r, "ON", r.shows("/ch/06/mix/on"))
+		assert.Equal(r, "-6 dB", r.shows(bassFader))
 	})
 }
 
-func TestTheBoardCanBeReadWhenItCannotBeSavedButNotChanged(t *testing.T) {
+func TestTheBoardCanBeReadWhenItCannotBeSavedButNotRaised(t *testing.T) {
 	opts := &xr18.Options{Dir: t.TempDir()}
 	blocker := filepath.Join(opts.Dir, "presets")
 	require.NoError(t, os.WriteFile(blocker, nil, 0o600))
 	withRig(t, nil, opts, func(r rig) {
-		plan := r.plan(xr18.Mute("bass"))
+		plan := r.plan(xr18.RaiseFader("bass", 1))
 		_, err := r.client.Apply(r.Context(), plan)
 		assert.ErrorContains(r, err, "cannot save the board first")
 		assert.Empty(r, r.written())

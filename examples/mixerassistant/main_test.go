@@ -38,7 +38,7 @@ func TestTheServersLimitsHoldHereToo(t *testing.T) {
 	l.will(calls(`adjust_fader_db {"source": "bass", "delta_db": 2}`), says("ok"))
 	var out strings.Builder
 	require.NoError(t, run(t.Context(), l.flags(t), strings.NewReader("more bass\nn\n"), &out))
-	assert.Contains(t, out.String(), "more than 1 dB in all")
+	assert.Contains(t, out.String(), "the main mix can get 2 dB louder")
 }
 
 func TestWebPrintsALinkForEachMusician(t *testing.T) {

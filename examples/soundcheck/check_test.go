@@ -59,16 +59,22 @@ func TestTheSynthIsFoundNamedLevelledAndGivenItsDelay(t *testing.T) {
 	})
 }
 
-func TestANoLeavesTheGuardedMovesUnmade(t *testing.T) {
-	onStage(t, "n\n", []int{15, 16}, func(t *testing.T, c *check, sim *xr18test.Mixer) {
+func TestASoundCheckAsksNothing(t *testing.T) {
+	onStage(t, "", []int{15, 16}, func(t *testing.T, c *check, sim *xr18test.Mixer) {
 		require.NoError(t, sim.Set("/headamp/15/gain", "-12"))
-		before := sim.Board()
 		require.NoError(t, c.run(t.Context()))
-		var changed []string
-		for _, change := range before.Diff(sim.Board()) {
-			changed = append(changed, change.To.String())
+		assert.Equal(t, "Synth R", sim.Get("/ch/16/config/name").String())
+		assert.Equal(t, "375 ms", sim.Get("/fx/3/par/01").String())
+		assert.Positive(t, sim.Get("/headamp/15/gain").Number())
+	})
+}
+
+func TestOnlyAYesMakesAGuardedMove(t *testing.T) {
+	onStage(t, "n\nyes\n", nil, func(t *testing.T, c *check, sim *xr18test.Mixer) {
+		for _, want := range []string{"OFF", "ON"} {
+			require.NoError(t, c.change(t.Context(), "", xr18.Set("ch15", "phantom", true)))
+			assert.Equal(t, want, sim.Get("/headamp/15/phantom").String())
 		}
-		assert.Equal(t, []string{"Synth L", "Synth R"}, changed)
 	})
 }
 

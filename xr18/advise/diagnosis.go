@@ -25,11 +25,12 @@ const (
 // of the board as it goes, so that a fault is not hidden by an earlier one, and
 // a gate is not blamed for a signal that never reached it.
 type diagnosis struct {
-	board  *xr18.Board
-	meters meters
-	level  float64 // the signal's peak here, once all earlier faults are fixed
-	knobs  []knob  // the faders and sends so far
-	causes []Cause
+	board    *xr18.Board
+	settings xr18.Settings
+	meters   meters
+	level    float64 // the signal's peak here, once all earlier faults are fixed
+	knobs    []knob  // the faders and sends so far
+	causes   []Cause
 }
 
 type knob struct {
@@ -38,8 +39,8 @@ type knob struct {
 }
 
 // diagnose lists what stops a signal on a route: a source, perhaps a subgroup, and a destination.
-func diagnose(b *xr18.Board, m meters, route []xr18.Strip) []Cause {
-	d := &diagnosis{board: b.Clone(), meters: m}
+func diagnose(b *xr18.Board, settings xr18.Settings, m meters, route []xr18.Strip) []Cause {
+	d := &diagnosis{board: b.Clone(), settings: settings, meters: m}
 	for i, s := range route {
 		if i == 0 {
 			d.input(s)
@@ -195,17 +196,32 @@ func (d *diagnosis) compressor(s xr18.Strip) {
 	}
 }
 
+// mutes blames what mutes a strip. Where a group works through the strip's own
+// switch, the two are one cause.
 func (d *diagnosis) mutes(s xr18.Strip) {
 	b := d.board
-	for _, address := range b.Mutes(s) {
-		switch owner, _ := xr18.StripAt(address); {
-		case owner == s:
-			d.blameValue(address, "ON", "%s is muted", b.Label(s))
-		case owner.Kind == xr18.DCA:
-			d.blameValue(address, "ON", "%s, which holds %s, is muted", b.Label(owner), b.Label(s))
-		default:
-			d.blameValue(address, "OFF", "mute group %s, which holds %s, is engaged", strings.TrimPrefix(address, "/config/mute/"), b.Label(s))
+	mutes := b.Mutes(s)
+	own := slices.Contains(mutes, s.OnAddress())
+	explained := false
+	for _, address := range slices.Backward(mutes) {
+		owner, _ := xr18.StripAt(address)
+		if owner == s {
+			if !explained {
+				d.blameValue(address, "ON", "%s is muted", b.Label(s))
+			}
+			continue
 		}
+		fix, switches := setting{address, "OFF"}, !d.settings.HardMute
+		reason := fmt.Sprintf("mute group %s, which holds %s, is engaged", strings.TrimPrefix(address, "/config/mute/"), b.Label(s))
+		if owner.Kind == xr18.DCA {
+			fix, switches = setting{address, "ON"}, !d.settings.DCAMute
+			reason = fmt.Sprintf("%s, which holds %s, is muted", b.Label(owner), b.Label(s))
+		}
+		fixes := []setting{fix}
+		if switches && own {
+			fixes, explained = append(fixes, setting{s.OnAddress(), "ON"}), true
+		}
+		d.blame(address, fixes, "%s", reason)
 	}
 }
 

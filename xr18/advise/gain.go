@@ -37,8 +37,9 @@ type GainOptions struct {
 
 // A GainCheck is the advice for some inputs.
 type GainCheck struct {
-	Inputs []GainAdvice
-	hold   bool
+	Inputs []GainAdvice `json:"inputs"`
+	// Hold makes Edits keep every mix as it is.
+	Hold bool `json:"hold"`
 }
 
 // GainAdvice is what was measured on one input, and what to do about it.
@@ -55,20 +56,19 @@ type GainAdvice struct {
 	// Advised is the gain to set, or nil if it should stay.
 	Advised *xr18.DB `json:"advised_gain_db,omitempty"`
 	Note    string   `json:"note,omitempty"`
-
-	address string
+	// Address is that of the gain control, if the input has one.
+	Address string `json:"gain_address,omitempty"`
 }
 
 // Edits returns the advice for [xr18.Client.Plan]; none if every gain is right.
-// Unless the options said otherwise, it holds the mixes as [Hold] does.
 func (g *GainCheck) Edits() []xr18.Edit {
 	var gains []setting
 	for _, in := range g.Inputs {
 		if in.Advised != nil {
-			gains = append(gains, setting{in.address, decibels(float64(*in.Advised))})
+			gains = append(gains, setting{in.Address, decibels(float64(*in.Advised))})
 		}
 	}
-	if g.hold && len(gains) > 0 {
+	if g.Hold && len(gains) > 0 {
 		return []xr18.Edit{Hold(edits(gains)...)}
 	}
 	return edits(gains)
@@ -98,7 +98,7 @@ func CheckGain(ctx context.Context, c *xr18.Client, opts *GainOptions) (*GainChe
 			return b.Name(s) == "" && m.input(b.Input(s)) <= noSignalDB
 		})
 	}
-	check := &GainCheck{hold: !o.NoHold, Inputs: []GainAdvice{}}
+	check := &GainCheck{Hold: !o.NoHold, Inputs: []GainAdvice{}}
 	for _, s := range strips {
 		check.Inputs = append(check.Inputs, adviseGain(b, m, s, o))
 	}
@@ -117,7 +117,7 @@ func inputsNamed(b *xr18.Board, words []string) (strips []xr18.Strip, err error)
 
 func adviseGain(b *xr18.Board, m meters, s xr18.Strip, o GainOptions) GainAdvice {
 	in, peak := b.Input(s), xr18.DB(m.entering(b, s))
-	a := GainAdvice{Strip: s.String(), Name: b.Name(s), Input: in.Name, Peak: peak, Verdict: xr18.Verdict(peak), address: in.Gain}
+	a := GainAdvice{Strip: s.String(), Name: b.Name(s), Input: in.Name, Peak: peak, Verdict: xr18.Verdict(peak), Address: in.Gain}
 	if in.Gain == "" {
 		a.Note = "this input has no gain control"
 		return a

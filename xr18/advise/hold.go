@@ -17,13 +17,13 @@ import (
 // If a control would have to leave its range, the plan is an error that says
 // which. An output that is routed straight from a channel cannot be held.
 func Hold(changes ...xr18.Edit) xr18.Edit {
-	return xr18.Derive(func(b *xr18.Board) ([]xr18.Edit, error) {
+	return xr18.Held(xr18.Derive(func(b *xr18.Board) ([]xr18.Edit, error) {
 		before := b.Clone()
 		return append(slices.Clone(changes), xr18.Derive(func(after *xr18.Board) ([]xr18.Edit, error) {
 			settings, err := makeUp(before, after)
 			return edits(settings), err
 		})), nil
-	})
+	}))
 }
 
 func makeUp(before, after *xr18.Board) ([]setting, error) {

@@ -67,8 +67,12 @@ func WhySilent(ctx context.Context, c *xr18.Client, source, dest string) (*Trace
 	if err != nil {
 		return nil, err
 	}
+	settings, err := c.Settings(ctx)
+	if err != nil {
+		return nil, err
+	}
 	route := routeOf(b, from, to)
-	t := &Trace{Causes: diagnose(b, m, route), Meters: probes(b, m, route)}
+	t := &Trace{Causes: diagnose(b, settings, m, route), Meters: probes(b, m, route)}
 	for _, s := range route {
 		t.Route = append(t.Route, b.Label(s))
 	}

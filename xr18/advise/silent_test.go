@@ -92,7 +92,7 @@ var faults = []fault{
 	{"/ch/07/dyn/thr=-60 /ch/07/dyn/on=ON /ch/07/dyn/ratio=100 /ch/07/mix/02/tap=PRE", ""},
 	{"/ch/07/mix/on=OFF", ""},
 	{"/config/mute/2=ON /ch/07/grp/mute=%0010", ""},
-	{"/dca/3/on=OFF /ch/07/grp/dca=%1100", ""},
+	{"/dca/3/on=OFF /ch/07/grp/dca=%1100 /-prefs/dcamute=ON", ""},
 	{"/dca/4/fader=-inf /ch/07/grp/dca=%1100", "lr"},
 	{"/ch/07/mix/fader=-inf", "lr"},
 	{"/ch/07/mix/fader=-60", "lr"},

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/backline/backline/xr18"
-	"github.com/backline/backline/xr18/internal/eq"
 	"github.com/backline/backline/xr18/param"
 )
 
@@ -54,13 +53,15 @@ func (s sound) plus(other sound) sound {
 }
 
 // filter passes a sound through EQ bands. Without its spectrum it stays as it is.
-func (s sound) filter(bands []eq.Band) sound {
+func (s sound) filter(bands []filter) sound {
 	if len(s) <= 1 || len(bands) == 0 {
 		return s
 	}
 	out, before, after := slices.Clone(s), 0.0, 0.0
+	for _, band := range bands {
+		band.apply(out[1:])
+	}
 	for i := range s[1:] {
-		out[i+1] *= power(eq.Sum(bands, xr18.RTAFrequency(i)))
 		before, after = before+s[i+1], after+out[i+1]
 	}
 	if before > 0 {
@@ -97,10 +98,12 @@ type console struct {
 	mixer  *Mixer
 	at     time.Duration
 	chains map[xr18.Strip]*chain
+	// totalsOnly leaves the spectra out, for meters that come before any filter.
+	totalsOnly bool
 }
 
 func newConsole(m *Mixer, at time.Duration) *console {
-	return &console{m.state.values, m, at, map[xr18.Strip]*chain{}}
+	return &console{values: m.state.values, mixer: m, at: at, chains: map[xr18.Strip]*chain{}}
 }
 
 // jack returns a socket after its preamp, or a USB return.
@@ -119,12 +122,16 @@ func (c *console) jack(jack Jack) sound {
 	if source.NeedsPhantom && !c.on(node+"/phantom") {
 		return idle
 	}
-	s := make(sound, 1+xr18.RTABands)
-	s[0] = power(source.Level)
-	for i := range xr18.RTABands {
-		if s[i+1] = s[0] / xr18.RTABands; i < len(source.Bands) {
-			s[i+1] = s[0] * math.Exp(source.Bands[i]*math.Ln10/10)
+	s := sound{power(source.Level)}
+	if !c.totalsOnly {
+		s = append(s, make(sound, xr18.RTABands)...)
+	}
+	for i := range s[1:] {
+		share := 1.0 / xr18.RTABands
+		if i < len(source.Bands) {
+			share = power(source.Bands[i])
 		}
+		s[i+1] = s[0] * share
 	}
 	if node != "" {
 		s = s.gain(c.number(node + "/gain"))
@@ -190,7 +197,7 @@ func (c *console) sent(s, dest xr18.Strip) stereo {
 			level = 0
 		}
 	}
-	if math.IsInf(level, -1) || c.chain(s).muted {
+	if math.IsInf(level, -1) || c.chain(s).muted && !c.mixer.leakyMutes {
 		return stereo{}
 	}
 	out := c.chain(s).taps[tap].gain(level)
@@ -228,12 +235,12 @@ func (c *console) chain(s xr18.Strip) *chain {
 		ch.taps[preFader] = ch.taps[postEQ].gain(ch.compressor + c.number(r+"/dyn/mgain"))
 	}
 	fader := c.number(r + "/mix/fader")
-	ch.muted = !c.on(r + "/mix/on")
+	ch.muted = !c.on(r+"/mix/on") || !c.mixer.softMutes() && c.engaged(s) != 0
 	for bit := range 4 {
 		if dca := fmt.Sprintf("/dca/%d", bit+1); c.index(r+"/grp/dca")>>bit&1 != 0 {
-			fader, ch.muted = fader+c.number(dca+"/fader"), ch.muted || !c.on(dca+"/on")
+			fader += c.number(dca + "/fader")
+			ch.muted = ch.muted || !c.on(dca+"/on") && c.on("/-prefs/dcamute")
 		}
-		ch.muted = ch.muted || c.index(r+"/grp/mute")>>bit&1 != 0 && c.on(fmt.Sprintf("/config/mute/%d", bit+1))
 	}
 	if !ch.muted {
 		ch.taps[postFader] = ch.taps[preFader].gain(fader)
@@ -244,7 +251,7 @@ func (c *console) chain(s xr18.Strip) *chain {
 	return ch
 }
 
-func (c *console) equalize(s stereo, bands []eq.Band) stereo {
+func (c *console) equalize(s stereo, bands []filter) stereo {
 	if len(s[0]) > 0 && len(s[1]) > 0 && &s[0][0] == &s[1][0] {
 		mono := s[0].filter(bands)
 		return stereo{mono, mono}
@@ -252,28 +259,37 @@ func (c *console) equalize(s stereo, bands []eq.Band) stereo {
 	return stereo{s[0].filter(bands), s[1].filter(bands)}
 }
 
-func (c *console) lowCut(root string) []eq.Band {
+func (c *console) lowCut(root string) []filter {
 	if !c.on(root + "/preamp/hpon") {
 		return nil
 	}
-	return []eq.Band{{Type: "LCut", Hz: c.number(root + "/preamp/hpf")}}
+	return []filter{{kind: "LCut", hz: c.number(root + "/preamp/hpf")}}
 }
 
 // bands returns the EQ bands that do something.
-func (c *console) bands(root string) (bands []eq.Band) {
+func (c *console) bands(root string) (bands []filter) {
 	if !c.on(root + "/eq/on") {
 		return nil
 	}
 	if c.on(root + "/eq/mode") {
 		for i, p := range param.LookupNode(root + "/geq").Params {
-			bands = append(bands, eq.Graphic(i, c.number(p.Address)))
+			bands = append(bands, slider(i, c.number(p.Address)))
 		}
 	}
 	for n := 1; !c.on(root+"/eq/mode") && param.LookupNode(fmt.Sprintf("%s/eq/%d", root, n)) != nil; n++ {
 		b := fmt.Sprintf("%s/eq/%d/", root, n)
-		bands = append(bands, eq.Band{Type: c.label(b + "type"), Hz: c.number(b + "f"), Gain: c.number(b + "g"), Q: c.number(b + "q")})
+		bands = append(bands, filter{c.label(b + "type"), c.number(b + "f"), c.number(b + "g"), c.number(b + "q")})
 	}
-	return slices.DeleteFunc(bands, func(b eq.Band) bool { return b.Gain == 0 && !b.Cuts() })
+	return slices.DeleteFunc(bands, filter.flat)
+}
+
+// key returns the level that a gate or a compressor listens to.
+func (c *console) key(block string, own float64) float64 {
+	source := c.index(block + "/keysrc")
+	if source == 0 {
+		return own
+	}
+	return c.chain(xr18.Strips(xr18.Channel, xr18.Bus)[source-1]).taps[input][0].level()
 }
 
 // gate returns the gate's reduction. It has no attack or release.
@@ -281,10 +297,7 @@ func (c *console) gate(root string, level float64) float64 {
 	if !c.on(root + "/gate/on") {
 		return 0
 	}
-	if key := c.index(root + "/gate/keysrc"); key > 0 {
-		level = c.chain(xr18.Strips(xr18.Channel, xr18.Bus)[key-1]).taps[input][0].level()
-	}
-	below, depth := c.number(root+"/gate/thr")-level, c.number(root+"/gate/range")
+	below, depth := c.number(root+"/gate/thr")-c.key(root+"/gate", level), c.number(root+"/gate/range")
 	switch mode := c.label(root + "/gate/mode"); {
 	case mode == "DUCK" && below <= 0, mode == "GATE" && below > 0:
 		return -depth
@@ -298,14 +311,16 @@ func (c *console) compress(root string, level float64) float64 {
 	const deepest = -60
 	var ratio float64
 	_, _ = fmt.Sscan(c.label(root+"/dyn/ratio"), &ratio) // every label is a number
-	over := level - c.number(root+"/dyn/thr")
+	over := c.key(root+"/dyn", level) - c.number(root+"/dyn/thr")
+	taken := -max(over, 0) * (1 - 1/ratio)
 	if c.label(root+"/dyn/mode") == "EXP" {
-		return max(min(over, 0)*(ratio-1), deepest)
+		taken = max(min(over, 0)*(ratio-1), deepest)
 	}
-	return -max(over, 0) * (1 - 1/ratio)
+	wet := c.number(root+"/dyn/mix") / 100
+	return 2 * decibels(wet*power(taken/2)+1-wet)
 }
 
-// solo returns the solo bus: the soloed strips before their faders, or else the main mix.
+// solo returns the solo bus: the soloed strips, or else its chosen source.
 func (c *console) solo() []sound {
 	const usbSwitches = 18 // lie between the returns' and the buses'
 	var mix stereo
@@ -315,17 +330,46 @@ func (c *console) solo() []sound {
 			i += usbSwitches
 		}
 		if c.on(fmt.Sprintf("/-stat/solosw/%02d", i+1)) {
-			heard := c.chain(s).taps[preFader]
+			mode := "/config/solo/chmode"
+			if s.Kind >= xr18.Bus {
+				mode = "/config/solo/busmode"
+			}
+			heard := c.chain(s).taps[preFader+c.index(mode)]
 			mix, soloed = stereo{mix[0].plus(heard[0]), mix[1].plus(heard[1])}, true
 		}
 	}
-	if !soloed && c.on("/config/solo/source") {
-		mix = c.chain(mainMix).taps[postFader]
+	if !soloed {
+		mix = c.monitored().gain(c.number("/config/solo/sourcetrim"))
+	}
+	if c.on("/config/solo/dim") {
+		mix = mix.gain(c.number("/config/solo/dimatt"))
 	}
 	if mix = mix.gain(c.number("/config/solo/level")); c.on("/config/solo/mute") {
 		mix = stereo{}
 	}
 	return mix[:]
+}
+
+// monitored returns what the solo bus plays while nothing is solo.
+func (c *console) monitored() stereo {
+	source := c.label("/config/solo/source")
+	if buses, ok := strings.CutPrefix(source, "Bus"); ok {
+		bus := func(digit byte) sound {
+			return c.chain(xr18.Strip{Kind: xr18.Bus, Number: int(digit - '0')}).taps[postFader][0]
+		}
+		return stereo{bus(buses[0]), bus(buses[len(buses)-1])}
+	}
+	switch source {
+	case "LR", "LRAFL":
+		return c.chain(mainMix).taps[postFader]
+	case "LRPFL":
+		return c.chain(mainMix).taps[preFader]
+	case "AUX":
+		return c.chain(xr18.Strip{Kind: xr18.AuxIn, Number: 1}).taps[analog]
+	case "U1718":
+		return stereo{c.jack(USB(17)), c.jack(USB(18))}
+	}
+	return stereo{}
 }
 
 func (c *console) analyser() []float64 {

@@ -7,7 +7,7 @@
 // subscriptions expire, takes time over snapshots, and drives its meters from
 // test signals. It can lose, delay, duplicate and reorder packets, and restart.
 //
-// It makes no sound, and an effect only passes its level on. Where the real
-// mixer's behaviour is unverified it assumes what package xr18 assumes: see
-// docs/xr18.md.
+// Its mute groups are soft, as from the factory, until /-prefs/hardmute is set.
+// It makes no sound, and an effect only passes its level on. docs/xr18.md says
+// which of the real mixer's behaviours are unverified.
 package xr18test

@@ -22,7 +22,7 @@ var (
 	}{
 		{regexp.MustCompile(`^preamp/`), "preamp"},
 		{regexp.MustCompile(`^g?eq/`), "eq"},
-		{regexp.MustCompile(`^(gate|dyn)/`), "dyn"},
+		{regexp.MustCompile(`^(gate|dyn)/|^insert/on$`), "dyn"},
 		{regexp.MustCompile(`^(mix/(on|fader|lr|\d\d/(level|grpon|tap))|grp/.*|automix/.*|config/color)$`), "fdrmute"},
 	}
 )
@@ -55,7 +55,7 @@ func (v values) tied(address, model string) []string {
 	for _, rule := range copiedUnder {
 		copied = copied || rule.leaf.MatchString(leaf) && v.on("/config/linkcfg/"+rule.by)
 	}
-	if !copied {
+	if !copied || strings.HasSuffix(leaf, "/keysrc") {
 		return nil
 	}
 	roots, leaves := []string{"/" + kind + "/" + parts[2]}, []string{leaf}

@@ -100,6 +100,7 @@ func (m *Mixer) levels(bank xr18.Bank, strip int, at time.Duration) []float64 {
 		add(c.chain(mainMix).taps[postFader][:]...)
 		add(c.solo()...)
 	case xr18.InputMeters:
+		c.totalsOnly = true
 		for jack := range Jack(2 * firstUSB) {
 			add(c.jack(jack))
 		}

@@ -29,6 +29,14 @@ type Options struct {
 	Rate int
 	// Seed makes the faults repeatable.
 	Seed uint64
+
+	// Sources disagree on how a real mixer mutes. These choose the other reading.
+
+	// AlwaysHardMutes makes a mute group leave its members' switches alone, also
+	// while /-prefs/hardmute is off.
+	AlwaysHardMutes bool
+	// LeakyMutes lets a muted strip feed the sends that leave it before its fader.
+	LeakyMutes bool
 }
 
 // Mixer is a simulated mixer. It is safe for concurrent use.
@@ -39,6 +47,8 @@ type Mixer struct {
 	service     time.Duration // of one request
 	running     sync.WaitGroup
 	wake, done  chan struct{}
+
+	alwaysHard, leakyMutes bool
 
 	mu        sync.Mutex
 	state     state
@@ -67,6 +77,7 @@ func New(opts *Options) *Mixer {
 	m := &Mixer{
 		model: cmp.Or(opts.Model, "XR18"), start: time.Now(), roundTrip: opts.RoundTrip,
 		wake: make(chan struct{}, 1), done: make(chan struct{}),
+		alwaysHard: opts.AlwaysHardMutes, leakyMutes: opts.LeakyMutes,
 		signals: map[Jack]Signal{}, random: rand.New(rand.NewPCG(opts.Seed, 18)),
 	}
 	m.name = cmp.Or(opts.Name, m.model+"-SIM")

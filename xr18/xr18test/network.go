@@ -17,6 +17,8 @@ import (
 type Faults struct {
 	// Loss and Duplicate are chances from 0 to 1.
 	Loss, Duplicate float64
+	// Delay is added to each packet.
+	Delay time.Duration
 	// Jitter delays each packet by up to this long, which reorders them.
 	Jitter time.Duration
 	// Drop loses the messages to the mixer for which it returns true. It must not
@@ -96,7 +98,7 @@ func (m *Mixer) travel(arrive func(at time.Time)) {
 	}
 	for range copies {
 		if m.random.Float64() >= m.faults.Loss {
-			at := time.Now().Add(m.roundTrip/2 + time.Duration(m.random.Float64()*float64(m.faults.Jitter)))
+			at := time.Now().Add(m.roundTrip/2 + m.faults.Delay + time.Duration(m.random.Float64()*float64(m.faults.Jitter)))
 			m.schedule(at, func() { arrive(at) })
 		}
 	}

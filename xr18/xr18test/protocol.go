@@ -133,7 +133,12 @@ func (m *Mixer) write(p *param.Param, v param.Value, from *peer) {
 	}
 	changed := m.store(p, v, from)
 	for _, twin := range m.state.values.tied(p.Address, m.model) {
-		m.store(mustLookup(twin), v, from)
+		if m.store(mustLookup(twin), v, from) {
+			m.switchMembers(twin, from)
+		}
+	}
+	if changed {
+		m.switchMembers(p.Address, from)
 	}
 	if changed && v.Raw() > 0 {
 		m.join(p.Address, from)

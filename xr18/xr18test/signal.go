@@ -65,5 +65,5 @@ func (m *Mixer) Plug(jack Jack, signal Signal) {
 	m.signals[jack] = signal
 }
 
-func power(db float64) float64       { return math.Pow(10, db/10) }
+func power(db float64) float64       { return math.Exp(db * math.Ln10 / 10) }
 func decibels(power float64) float64 { return 10 * math.Log10(power) }

@@ -97,10 +97,13 @@ func Decode(data []byte) (Message, error) {
 func EncodeMeters(address string, levels []float64) []byte {
 	blob := binary.LittleEndian.AppendUint32(nil, uint32(len(levels)))
 	for _, db := range levels {
-		blob = binary.LittleEndian.AppendUint16(blob, uint16(int16(math.Round(256*min(max(db, Silence), 0)))))
+		blob = binary.LittleEndian.AppendUint16(blob, uint16(int16(math.Round(StepsPerDB*min(max(db, Silence), 0)))))
 	}
 	return marshal(osc.NewMessage(address, blob))
 }
+
+// StepsPerDB is the resolution of a meter.
+const StepsPerDB = 256
 
 // DecodeMeters reads the blob of a frame.
 func DecodeMeters(blob []byte) ([]float64, error) {
@@ -113,7 +116,7 @@ func DecodeMeters(blob []byte) ([]float64, error) {
 	}
 	levels := make([]float64, 0, count)
 	for level := range slices.Chunk(blob[4:4+2*count], 2) {
-		levels = append(levels, float64(int16(binary.LittleEndian.Uint16(level)))/256)
+		levels = append(levels, float64(int16(binary.LittleEndian.Uint16(level)))/StepsPerDB)
 	}
 	return levels, nil
 }

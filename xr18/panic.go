@@ -1,0 +1,63 @@
+package xr18
+
+import (
+	"context"
+	"errors"
+
+	"github.com/backline/backline/xr18/param"
+)
+
+// Panic silences every output at once: the main mix, the buses, the headphones,
+// and whatever is routed straight to an aux or Ultranet output. It needs no
+// confirmation, waits for no other change, and ends every fade. The USB sends go
+// on, so a recording is whole. [Client.PlanRestore] takes it back.
+func (c *Client) Panic(ctx context.Context) (*Result, error) {
+	plan, err := c.Plan(ctx, Edit{run: (*draft).silenceAll})
+	if err != nil {
+		return nil, err
+	}
+	plan.Summary = "panic"
+	return c.Apply(ctx, plan)
+}
+
+// ErrNoPanic reports that there is no panic to take back.
+var ErrNoPanic = errors.New("xr18: there is no panic to restore from")
+
+// PlanRestore plans to open exactly what the last [Client.Panic] closed. It has
+// risks if an output would come back much louder than it was.
+func (c *Client) PlanRestore(ctx context.Context) (*Plan, error) {
+	plan, err := c.planUndo(ctx, 1, func(e *entry) bool { return e.Panic })
+	if errors.Is(err, ErrNothingToUndo) {
+		return nil, ErrNoPanic
+	}
+	return plan, err
+}
+
+func (d *draft) silenceAll() error {
+	d.panic = true
+	set := func(address string, v int) {
+		if p := param.Lookup(address); !d.value(p).IsZero() {
+			d.set(p, param.Int(v))
+		}
+	}
+	for _, s := range Strips(Bus, Main) {
+		set(s.OnAddress(), 0)
+	}
+	set(soloMute, 1)
+	for _, o := range outputs {
+		switch c := d.carried(o); {
+		case c.solo:
+		case c.usb != nil && o.stereo(): // a USB return has no mute, and the main mix does
+			set(o.node+"/src", 0)
+		case c.usb != nil:
+			set(o.node+"/src", len(routable)-1)
+			set(o.node+"/pos", param.Lookup(o.node+"/pos").Steps-1)
+		case !c.followsMute:
+			set(o.node+"/pos", d.step(o.node+"/pos")+1)
+			fallthrough
+		default:
+			set(c.strip.OnAddress(), 0)
+		}
+	}
+	return nil
+}
