@@ -30,9 +30,18 @@ type call struct {
 	confined bool
 	// canAsk says that the client can put a question to the person.
 	canAsk bool
-	// confirmed is the model's word. approved is the person's, for one plan.
+	// confirmed is the model's word, and shown what it was last refused with.
 	confirmed bool
-	approved  string
+	shown     *Question
+	// approved is the person's word.
+	approved *Question
+	// scripted says that confirm=true is the word of the person who wrote the call.
+	scripted bool
+	// unfinished says that the confirmed move is still to be made.
+	unfinished bool
+	// replaced says that the call has left a new Pending.
+	replaced bool
+	arrival  *arrival
 	// personOnly holds the call to the Person policy, whatever the server's is.
 	personOnly bool
 }
@@ -59,7 +68,7 @@ func (s *Server) Call(ctx context.Context, name string, args []byte) Result {
 	if err != nil {
 		return s.present(&boundTool{}, nil, err)
 	}
-	c := &call{server: s, tool: t, args: args, caller: "command line", blocking: true}
+	c := &call{server: s, tool: t, args: args, caller: "command line", blocking: true, scripted: true}
 	value, err := c.run(ctx)
 	return s.present(t, value, err)
 }
@@ -84,6 +93,8 @@ func (c *call) run(ctx context.Context) (value any, err error) {
 			err = fmt.Errorf("internal error in %s: %v", c.tool.name, p)
 		}
 	}()
+	ctx, release := c.reserve(ctx)
+	defer release()
 	if args := bytes.TrimSpace(c.args); len(args) == 0 || string(args) == "null" {
 		c.args = []byte("{}")
 	}
@@ -95,10 +106,16 @@ func (c *call) run(ctx context.Context) (value any, err error) {
 		return nil, err
 	}
 	c.confirmed = common.Confirm && c.tool.guarded
+	if c.confirmed && c.takesModelsWord() {
+		c.shown = c.lastShown()
+	}
 	ctx = context.WithValue(ctx, callKey{}, c)
 	work, err := c.tool.prepare(ctx, c.args)
 	if err != nil {
 		return nil, err
+	}
+	if c.tool.guarded {
+		work.Run = c.usingUpShown(work.Run)
 	}
 	ctx = session.WithLength(ctx, work.Expected)
 	wait := !work.Background && work.Expected <= c.server.opts.SyncLimit

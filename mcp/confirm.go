@@ -1,10 +1,12 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -14,9 +16,10 @@ type Policy string
 // The policies.
 const (
 	// Ask puts the question to the person where the client can, and elsewhere
-	// takes the model's confirm=true. It is the default.
+	// takes the model's confirm=true for the plan that was last shown. With none
+	// shown, that counts only for what the call itself names. It is the default.
 	Ask Policy = "ask"
-	// Model takes confirm=true and never asks.
+	// Model never asks, and takes confirm=true in advance for anything.
 	Model Policy = "model"
 	// Person never takes the model's word. Where the client cannot ask, the
 	// call is kept as a [Pending].
@@ -24,11 +27,20 @@ const (
 )
 
 // A Question is a guarded move, as it is put to whoever may confirm it. A yes
-// covers exactly these words, so they must be the same for the same plan.
+// covers that plan with those risks, and no other.
 type Question struct {
 	Reasons []string `json:"reasons"`
 	// Changes lists what would happen, one line each.
 	Changes []string `json:"changes"`
+	// Plan and Risks identify the changes and the reasons, where the words for
+	// them may differ from one time to the next. They are optional.
+	Plan  string   `json:"plan,omitempty"`
+	Risks []string `json:"risks,omitempty"`
+	// Unforeseen says that the call does not itself name all the reasons, so that
+	// nobody can have agreed to them before seeing this.
+	Unforeseen bool `json:"-"`
+	// Measured is what the tool observed in order to make the plan: see [Measured].
+	Measured json.RawMessage `json:"measured,omitempty"`
 	// Fields, if set, is a struct that a refusal reports in place of Changes.
 	Fields any `json:"-"`
 	// Secret says that the call's arguments hold a password, so that it is never
@@ -45,8 +57,15 @@ func (q Question) String() string {
 	return "This needs your confirmation:\n- " + strings.Join(q.Reasons, "\n- ") + "\n\nIt would change:\n- " + strings.Join(changes, "\n- ")
 }
 
-func (q Question) fingerprint(tool string) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q", tool, q.Reasons, q.Changes)))
+// covers reports whether a yes to q, which may be nil, is a yes to other.
+func (q *Question) covers(other Question) bool {
+	switch {
+	case q == nil:
+		return false
+	case other.Plan == "":
+		return slices.Equal(q.Changes, other.Changes) && slices.Equal(q.Reasons, other.Reasons)
+	}
+	return q.Plan == other.Plan && !slices.ContainsFunc(other.Risks, func(risk string) bool { return !slices.Contains(q.Risks, risk) })
 }
 
 // refuse reports a move that was not made, with what it would have been.
@@ -74,24 +93,63 @@ func (mustAsk) Error() string { return "this needs the person's confirmation; ca
 // Confirm returns nil if the move has been confirmed, and otherwise an error
 // for the tool to return as it is. The tool must be [Tool.Guarded], and must
 // change nothing before it calls Confirm, because it may be run twice.
+//
+// A question with a Plan and no reasons passes, unless the caller is confirming
+// another plan.
 func Confirm(ctx context.Context, q Question) error {
 	c := callOf(ctx)
 	if c == nil {
 		return errors.New("mcp: Confirm was called outside a tool")
 	}
+	accepted := c.accepted()
+	switch {
+	case accepted.covers(q), len(q.Reasons) == 0 && (accepted == nil || len(q.Changes) == 0):
+		return nil
+	case accepted != nil && q.Plan != "":
+		q.Reasons = append(slices.Clone(q.Reasons), "this is no longer the plan that was shown")
+	}
 	policy := c.server.opts.Confirm
 	switch {
-	case c.approved == q.fingerprint(c.tool.Tool.name):
-		c.approved = ""
-		return nil
 	case c.canAsk && policy != Model:
 		return mustAsk{q}
-	case q.Secret && (policy == Person || c.personOnly):
+	case !c.takesModelsWord() && q.Secret:
 		return q.refuse("Only the person can confirm this, and a password is never stored to wait for them. Ask them to set it themselves.", "")
-	case policy == Person || c.personOnly:
+	case !c.takesModelsWord():
 		return c.keepPending(q)
-	case c.confirmed:
+	case c.confirmed && accepted == nil && (!q.Unforeseen || policy == Model || c.scripted):
 		return nil
 	}
+	if !q.Secret {
+		c.noteShown(q)
+	}
+	if c.confirmed {
+		return q.refuse("confirm=true counts only for a plan that has been shown. Tell the person of this one, and if they agree, call again with confirm=true.", "")
+	}
 	return q.refuse("Tell the person, and if they agree, call again with confirm=true.", "")
+}
+
+func (c *call) takesModelsWord() bool {
+	policy := c.server.opts.Confirm
+	return !c.personOnly && (policy == Model || policy == Ask && !c.canAsk)
+}
+
+// accepted returns the question that this call says yes to, or nil.
+func (c *call) accepted() *Question { return cmp.Or(c.approved, c.shown) }
+
+// Measured returns [Question.Measured] of the question that the call in ctx
+// confirms, or nil. A tool that plans from a measurement uses it in place of a
+// new one, which would give another plan.
+func Measured(ctx context.Context) json.RawMessage {
+	if c := callOf(ctx); c != nil && c.accepted() != nil {
+		return c.accepted().Measured
+	}
+	return nil
+}
+
+// Unfinished says that the call in ctx did not make its move, although it has a
+// result. Its confirmation is then not used up.
+func Unfinished(ctx context.Context) {
+	if c := callOf(ctx); c != nil {
+		c.unfinished = true
+	}
 }

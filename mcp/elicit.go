@@ -57,23 +57,24 @@ type openQuestions struct {
 
 type openQuestion struct {
 	Question
+	tool    *boundTool
 	expires time.Time
 }
 
-func (o *openQuestions) ask(q Question) *protocol.CallToolResult {
+func (o *openQuestions) ask(t *boundTool, q Question) *protocol.CallToolResult {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	maps.DeleteFunc(o.byState, func(_ string, q openQuestion) bool { return time.Now().After(q.expires) })
 	state := rand.Text()
-	o.byState[state] = openQuestion{q, time.Now().Add(askPatience)}
+	o.byState[state] = openQuestion{q, t, time.Now().Add(askPatience)}
 	return server.NewInputRequestBuilder(state).Elicit(answerField, q.form()).ToolResult()
 }
 
 // take returns the question that a repeated call answers, once.
-func (o *openQuestions) take(state string) (Question, bool) {
+func (o *openQuestions) take(t *boundTool, state string) (Question, bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	q, ok := o.byState[state]
 	delete(o.byState, state)
-	return q.Question, ok && time.Now().Before(q.expires)
+	return q.Question, ok && q.tool == t && time.Now().Before(q.expires)
 }

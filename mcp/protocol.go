@@ -42,12 +42,13 @@ func (s *Server) register(prompts []Prompt) {
 func (s *Server) handle(ctx context.Context, t *boundTool, request protocol.CallToolRequest) *protocol.CallToolResult {
 	c := &call{server: s, tool: t, args: request.Params.RawArguments, confined: ctx.Value(remoteKey{}) != nil}
 	c.caller, c.canAsk = describeClient(ctx)
+	c.arrival = s.arrivals.claim(t.name, c.args)
 	ctx = s.withProgress(ctx, request.Params.Meta)
-	if q, ok := s.questions.take(request.Params.RequestState); ok {
+	if q, ok := s.questions.take(t, request.Params.RequestState); ok {
 		if !saidYes(server.ElicitationResponse(request.Params.InputResponses, answerField)) {
 			return s.present(t, nil, q.declined()).toProtocol()
 		}
-		c.approved = q.fingerprint(t.Tool.name)
+		c.approved = &q
 	}
 	for {
 		value, err := c.run(ctx)
@@ -56,11 +57,11 @@ func (s *Server) handle(ctx context.Context, t *boundTool, request protocol.Call
 		case !ask:
 			return s.present(t, value, err).toProtocol()
 		case server.IsModernRequest(ctx):
-			return s.questions.ask(q.Question)
+			return s.questions.ask(t, q.Question)
 		case !s.askNow(ctx, q.Question):
 			return s.present(t, nil, q.declined()).toProtocol()
 		}
-		c.approved = q.fingerprint(t.Tool.name)
+		c.approved = &q.Question
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/backline/backline/internal/lenient"
@@ -80,7 +81,10 @@ func (s *Server) present(t *boundTool, value any, err error) Result {
 	return r
 }
 
-func (s *Server) simulates(t *boundTool) bool { return t.device != "" && s.home.Simulated() }
+func (s *Server) simulates(t *boundTool) bool {
+	found := func(set Toolset) bool { return set.Device == t.device && set.Simulated != nil && set.Simulated() }
+	return t.device != "" && (s.home.Simulated() || slices.ContainsFunc(s.sets, found))
+}
 
 func (s *Server) explain(t *boundTool, err error) (parts []any, isError bool) {
 	hands, needsHands := errors.AsType[handsNeeded](err)

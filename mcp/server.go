@@ -32,6 +32,9 @@ type Options struct {
 	Confirm   Policy
 	// ConfirmCommand is what a person types, before an id, to confirm a [Pending] call.
 	ConfirmCommand string
+	// Settings are kept with each [Pending] call, so that the program which
+	// confirms it can be set up as this one is. They must hold no secret.
+	Settings json.RawMessage
 	// AllowDirs are folders besides the home that tools may write new files
 	// in, and that remote callers may read.
 	AllowDirs []string
@@ -53,6 +56,7 @@ type Server struct {
 	guides       map[string]string
 	instructions string
 	questions    openQuestions
+	arrivals     arrivals
 	protocol     *server.MCPServer
 }
 

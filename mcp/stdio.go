@@ -25,7 +25,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	output := &lineWriter{w: out, broken: cancel}
 	requests, feed := io.Pipe()
 	defer requests.Close()
-	go func() { feed.CloseWithError(copyRequests(feed, in, output)) }()
+	go func() { feed.CloseWithError(s.copyRequests(feed, in, output)) }()
 
 	stdio := server.NewStdioServer(s.protocol)
 	// By default a sixth call waits, and that call may be the panic.
@@ -62,7 +62,7 @@ var (
 )
 
 // copyRequests passes lines on, but answers one that is too long itself.
-func copyRequests(to io.Writer, from io.Reader, answers io.Writer) error {
+func (s *Server) copyRequests(to io.Writer, from io.Reader, answers io.Writer) error {
 	const edge = 256 // bytes in which to look for an id
 	r := bufio.NewReader(from)
 	var line []byte
@@ -78,6 +78,7 @@ func copyRequests(to io.Writer, from io.Reader, answers io.Writer) error {
 		if tooLong {
 			_, written = answers.Write(refuseLength(line[:edge], line[len(line)-edge:]))
 		} else if len(bytes.TrimSpace(line)) > 0 {
+			s.noteArrival(line)
 			_, written = to.Write(line)
 		}
 		if err != nil || written != nil {

@@ -18,6 +18,7 @@ type Tool struct {
 	readOnly, destructive, idempotent, openWorld bool
 	long, guarded, always                        bool
 	outcome                                      string
+	reserve                                      Reserver
 }
 
 // Work is what a [Long] tool will do, once its arguments have been checked.
@@ -37,6 +38,9 @@ type Work[Out any] struct {
 	Run func(context.Context) (Out, error)
 }
 
+// serverArguments are no tool's own. Gemini CLI adds the last to every call.
+var serverArguments = []string{"wait", "confirm", "wait_for_previous"}
+
 // Long returns a tool whose work may outlast a client's patience. prepare
 // checks everything and changes nothing. Work expected to take over 25 s then
 // runs as a job, and the tool gains the argument "wait" to decide otherwise.
@@ -44,8 +48,7 @@ func Long[In, Out any](name, doc string, prepare func(context.Context, In) (Work
 	t := Tool{name: name, doc: doc, in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](), long: true}
 	t.prepare = func(ctx context.Context, args []byte) (Work[any], error) {
 		var in In
-		// Gemini CLI adds wait_for_previous to every call.
-		opts := &lenient.Options{Strict: true, Ignore: []string{"wait", "confirm", "wait_for_previous"}}
+		opts := &lenient.Options{Strict: true, Ignore: serverArguments}
 		if err := lenient.Decode(args, &in, opts); err != nil {
 			return Work[any]{}, err
 		}

@@ -34,6 +34,9 @@ type Toolset struct {
 	Prompts []Prompt
 	// Status gives the device's part of get_status. It must not search a network.
 	Status func(context.Context) (any, error)
+	// Simulated reports whether the device turned out to be a simulator, although
+	// the home is a real one. It must contact nothing.
+	Simulated func() bool
 	// Bare lists the tools that lose the device's prefix under Options.BareNames.
 	Bare []string
 	// Private lists files and folders that no tool may be pointed at.

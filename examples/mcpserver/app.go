@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -20,6 +21,7 @@ type app struct {
 	flags
 	devicesGiven   bool
 	homeExisted    bool
+	variables      map[string]string // the mixer's, from the environment
 	ctx            context.Context
 	home           *session.Home
 	stdin          io.Reader
@@ -65,7 +67,7 @@ func newApp(ctx context.Context, f flags, stdin io.Reader, stdout, stderr io.Wri
 	}
 	home, err := session.Open(f.Home, &session.Options{Simulated: f.Sim})
 	existed := err == nil && store.Exists(home.Path())
-	return &app{flags: f, devicesGiven: given, homeExisted: existed, ctx: ctx, home: home, stdin: stdin, stdout: stdout, stderr: stderr, opened: map[string]*device{}}, err
+	return &app{flags: f, devicesGiven: given, homeExisted: existed, variables: mixerVariables(), ctx: ctx, home: home, stdin: stdin, stdout: stdout, stderr: stderr, opened: map[string]*device{}}, err
 }
 
 // device returns the device with that name, making it the first time.
@@ -104,13 +106,18 @@ func (a *app) server() (*mcp.Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	settings, err := json.Marshal(a.serverSettings())
+	if err != nil {
+		return nil, err
+	}
 	toolsets := a.Toolsets
 	if a.Sim && toolsets != nil {
 		toolsets = append(slices.Clone(toolsets), "sim")
 	}
 	return mcp.NewServer(a.home, sets, &mcp.Options{
 		Version: version(), Toolsets: toolsets, ReadOnly: a.ReadOnly, BareNames: a.BareNames, AllowDirs: a.AllowDir,
-		Confirm: mcp.Policy(a.Confirm), ConfirmCommand: a.confirmCommand(), SyncLimit: limit, Notices: slices.Concat(buildNotices(), a.homeNotices(), a.importNotices()),
+		Confirm: mcp.Policy(a.Confirm), ConfirmCommand: a.confirmCommand(), Settings: settings,
+		SyncLimit: limit, Notices: slices.Concat(buildNotices(), a.homeNotices(), a.importNotices()),
 	})
 }
 
@@ -132,9 +139,6 @@ func (a *app) confirmCommand() string {
 	words := []string{"mcpserver", "confirm"}
 	if a.Sim {
 		words = append(words, "--sim")
-	}
-	if a.AllowAdmin {
-		words = append(words, "--allow-admin")
 	}
 	if a.homeMoved() {
 		words = append(words, "--home", shellQuote(a.home.Path()))

@@ -28,8 +28,9 @@ func TestConfigAsksForTheDevicesAndFitsTheClientsLimit(t *testing.T) {
 	assert.Equal(t, []string{"--devices", "op1,xr18", "--home", s.home}, entry.Args)
 	assert.Equal(t, "127.0.0.1", entry.Env["XR18_HOST"])
 
-	for client, limit := range map[string]int{"cursor": 80, "antigravity": 100} {
-		tools := s.tools(decoded[clientFile](t, s.succeeds("config", client)).McpServers["backline"].Args...)
+	for client, limit := range map[string]int{"cursor": 80, "antigravity": 100, "vscode": 128} {
+		printed := strings.Replace(s.succeeds("config", client), `"servers"`, `"mcpServers"`, 1) // VS Code's word
+		tools := s.tools(decoded[clientFile](t, printed).McpServers["backline"].Args...)
 		assert.LessOrEqual(t, len(tools), limit)
 		var names []string
 		for _, tool := range tools {

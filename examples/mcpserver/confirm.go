@@ -1,10 +1,13 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/mcp"
 )
@@ -14,12 +17,11 @@ type confirmCmd struct {
 }
 
 func (c *confirmCmd) Run(a *app) error {
-	a.Toolsets = []string{"all"} // the server that asked may have had more than the default
-	server, err := a.server()
+	bare, err := mcp.NewServer(a.home, nil, nil) // which devices it takes is not yet known
 	if err != nil {
 		return err
 	}
-	waiting := server.Pending()
+	waiting := bare.Pending()
 	if c.ID == "" {
 		for _, p := range waiting {
 			fmt.Fprintf(a.stdout, "%s  %s: %s\n", p.ID, p.Tool, printable(strings.Join(p.Reasons, "; ")))
@@ -35,7 +37,58 @@ func (c *confirmCmd) Run(a *app) error {
 		if a.interactive() && !a.agrees("\nGo ahead?") {
 			return errors.New("nothing was changed")
 		}
+		server, err := a.serverFor(p)
+		if err != nil {
+			return err
+		}
 		return a.printResult(p.Tool, server.Approve(a.showProgress(), p))
 	}
 	return fmt.Errorf("nothing waits under the id %q: it works once, for %g minutes, and needs the server's own --home and --sim", c.ID, mcp.PendingLifetime.Minutes())
+}
+
+// serverSettings are what decides where a call goes, and what it may do.
+type serverSettings struct {
+	Devices    []string          `json:"devices"`
+	AllowDir   []string          `json:"allow_dir,omitempty"`
+	AllowAdmin bool              `json:"allow_admin,omitempty"`
+	SimSpeed   float64           `json:"sim_speed,omitempty"`
+	Variables  map[string]string `json:"variables"`
+}
+
+func (a *app) serverSettings() serverSettings {
+	return serverSettings{a.Devices, a.AllowDir, a.AllowAdmin, a.SimSpeed, a.variables}
+}
+
+// mixerVariables returns the XR18_ variables, in a form that holds in any folder.
+func mixerVariables() map[string]string {
+	variables := map[string]string{}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "XR18_") {
+			variables[name] = value
+		}
+	}
+	const folder = "XR18_DATA_DIR"
+	if given := strings.TrimSpace(variables[folder]); given != "" {
+		if abs, err := store.Abs(given); err == nil {
+			variables[folder] = abs
+		}
+	}
+	return variables
+}
+
+// serverFor returns a server that is set up as the one which kept a call waiting.
+func (a *app) serverFor(p mcp.Pending) (*mcp.Server, error) {
+	if p.Settings != nil {
+		var s serverSettings
+		if err := json.Unmarshal(p.Settings, &s); err != nil {
+			return nil, fmt.Errorf("the waiting call is damaged: %w", err)
+		}
+		a.Devices, a.AllowDir, a.AllowAdmin = s.Devices, s.AllowDir, s.AllowAdmin
+		a.SimSpeed, a.variables = s.SimSpeed, s.Variables
+	}
+	a.Toolsets = []string{"all"}
+	if err := a.settle(); err != nil {
+		return nil, err
+	}
+	return a.server()
 }

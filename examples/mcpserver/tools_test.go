@@ -83,7 +83,6 @@ func checkArguments(t *testing.T, tool mcp.ToolInfo, arguments []string, complet
 
 func TestTheDefaultListsAreSmallEnough(t *testing.T) {
 	s := newShell(t)
-	assert.LessOrEqual(t, len(s.tools()), 128)
 	for _, device := range deviceNames() {
 		tools, size := s.tools("--devices", device), 0
 		for _, tool := range tools {

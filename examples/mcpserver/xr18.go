@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -17,7 +16,7 @@ import (
 )
 
 func openXR18(a *app) (*device, error) {
-	address, opts, err := xr18.FromEnvironment(os.Getenv)
+	address, opts, err := xr18.FromEnvironment(func(name string) string { return a.variables[name] })
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/backline/backline/xr18/xr18test"
 )
 
 func (s shell) mixer(args ...string) outcome {
@@ -26,7 +28,7 @@ func TestASeriesOfCallsOnTheSimulatedMixerIsOneSession(t *testing.T) {
 	const raise = `{"target": "basso", "delta_db": 4}`
 
 	assert.Contains(t, s.mixer("call", "xr18_set_fader", raise, "--sim").stdout, "-6 dB")
-	assert.Contains(t, s.mixer("call", "xr18_set_fader", raise, "--sim").stderr, "from -6.0 dB within 30s")
+	assert.Contains(t, s.mixer("call", "xr18_set_fader", raise, "--sim").stderr, "the main mix can get 7 dB louder")
 	assert.Contains(t, s.mixer("call", "undo", "--sim", "--bare-names").stdout, `"to": -6`)
 	written, err := os.ReadDir(filepath.Dir(aliases))
 	require.NoError(t, err)
@@ -96,4 +98,28 @@ func TestImportedPresetsAreFoundWhereverTheMixersFolderIs(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(s.mixer("call", "xr18_list_presets", "--sim").stdout, "Città (live)"))
 		assert.Contains(t, s.mixer("call", "xr18_diff_preset", `{"name": "città (live)"}`, "--sim").stdout, "fader: -30 dB")
 	}
+}
+
+func TestConfirmAppliesWhatWasShownOnTheServersMixerAndSurvivesAFailure(t *testing.T) {
+	s, sim := newShell(t), xr18test.New(nil)
+	defer sim.Close()
+	address, err := sim.Listen("127.0.0.1:0")
+	require.NoError(t, err)
+	sim.Plug(xr18test.Socket(7), xr18test.Noise(-55))
+	t.Setenv("XR18_HOST", address)
+	t.Setenv("XR18_TIMEOUT", "3")
+	refusal := s.mixer("call", "xr18_gain_check", `{"targets": ["guitar"], "seconds": 2, "apply": true, "hold": false}`, "--confirm", "person")
+	id := decoded[struct {
+		ID string `json:"confirmation_id"`
+	}](t, refusal.stdout).ID
+	require.NotEmpty(t, id, refusal.stderr)
+
+	t.Setenv("XR18_HOST", "not an address") // the person's terminal lacks the server's variables
+	sim.Plug(xr18test.Socket(7), xr18test.Noise(-68))
+	sim.SetFaults(xr18test.Faults{Loss: 1})
+	assert.Contains(t, s.typing("", "confirm", id).stderr, "does not answer")
+	sim.SetFaults(xr18test.Faults{})
+	s.succeeds("confirm", id)
+	assert.Equal(t, "+43 dB", sim.Get("/headamp/07/gain").String(), "not what the quieter playing would need")
+	assert.Contains(t, s.typing("", "confirm", id).stderr, "nothing waits")
 }

@@ -58,8 +58,8 @@ type (
 func (t *tools) adviceTools() []mcp.Tool {
 	return []mcp.Tool{
 		reads("xr18_why_silent", "Trace a source to an output, while it plays, and list everything that stops its sound. Each fix is changes for xr18_apply_changes.", t.whySilent),
-		reads("xr18_find_feedback", "Watch the analyser on a strip for 6 s and find what rings. fix is narrow EQ cuts, as changes for xr18_apply_changes. If it howls, lower it first.", t.findFeedback),
-		reads("xr18_view_meters", "A picture of the meters, or of the analyser (rta) on one strip.", t.viewMeters),
+		uses("xr18_find_feedback", "Borrow the mixer's analyser for a strip for 6 s and find what rings. fix is narrow EQ cuts, as changes for xr18_apply_changes. If it howls, lower it first.", t.findFeedback).Idempotent(),
+		uses("xr18_view_meters", "A picture of the meters, or of the analyser (rta), which it borrows for one strip.", t.viewMeters).Idempotent(),
 	}
 }
 
@@ -102,12 +102,8 @@ func (t *tools) viewMeters(ctx context.Context, in viewArgs) (mcp.Picture, error
 	if err != nil {
 		return mcp.Picture{}, err
 	}
-	info, err := t.mixer.Info(ctx)
-	if err != nil {
-		return mcp.Picture{}, err
-	}
 	path, err := t.home.Export("xr18-"+in.Scope, ".png", png.Bytes())
-	return mcp.Picture{PNG: png.Bytes(), Caption: viewCaption{path, rings, info.Simulated()}}, err
+	return mcp.Picture{PNG: png.Bytes(), Caption: viewCaption{path, rings, t.mixer.Simulated()}}, err
 }
 
 func (t *tools) drawMeters(ctx context.Context, png *bytes.Buffer, in viewArgs) ([]advise.Ring, error) {

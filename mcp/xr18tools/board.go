@@ -16,8 +16,10 @@ type (
 	mixerStatus struct {
 		xr18.Info
 		xr18.Settings
-		Main      stripSummary `json:"main"`
-		Simulated bool         `json:"simulated"`
+		Main stripSummary `json:"main"`
+		// Unanswered are the nodes that this mixer lacks.
+		Unanswered []string `json:"unanswered,omitempty"`
+		Simulated  bool     `json:"simulated"`
 	}
 	stripName struct {
 		ID   string `json:"id"`
@@ -41,8 +43,9 @@ type (
 	overview struct {
 		Strips []stripSummary `json:"strips"`
 		// Mixes has the open sends of each bus and FX send.
-		Mixes  map[string]map[string]reading `json:"mixes"`
-		Unused []string                      `json:"unused"`
+		Mixes      map[string]map[string]reading `json:"mixes"`
+		Unused     []string                      `json:"unused"`
+		Unanswered []string                      `json:"unanswered,omitempty"`
 	}
 	send struct {
 		stripName
@@ -82,7 +85,7 @@ func (t *tools) mixerStatus(ctx context.Context, _ struct{}) (out mixerStatus, e
 	if out.Info, err = t.mixer.Info(ctx); err != nil {
 		return out, err
 	}
-	out.Simulated = out.Info.Simulated()
+	out.Simulated, out.Unanswered = out.Info.Simulated(), t.mixer.Unanswered()
 	err = t.mixer.View(ctx, func(b *xr18.Board) error {
 		out.Main = summarize(b, xr18.Strips(xr18.Main)[0])
 		return nil
@@ -144,6 +147,7 @@ func (t *tools) overview(ctx context.Context, _ struct{}) (overview, error) {
 	if err != nil {
 		return out, err
 	}
+	out.Unanswered = t.mixer.Unanswered()
 	used := map[xr18.Strip]bool{}
 	for _, dest := range xr18.Strips(xr18.Bus, xr18.FXSend) {
 		mix := map[string]reading{}

@@ -53,21 +53,26 @@ type (
 
 func (t *tools) effectTools() []mcp.Tool {
 	return []mcp.Tool{
-		acts("xr18_effects", "Show the effects with their parameters; or change one: its algorithm, parameters by name, or a delay's time from a tempo.", t.effects).Idempotent(),
-		acts("xr18_groups", "Show the mute groups and DCAs; or change one: its members by name, or whether it is muted. A DCA's fader is set with xr18_set_fader.", t.groups).Idempotent(),
+		acts(t, "xr18_effects", "Show the effects with their parameters; or change one: its algorithm, parameters by name, or a delay's time from a tempo.", t.effects).Idempotent(),
+		acts(t, "xr18_groups", "Show the mute groups and DCAs; or change one: its members by name, or whether it is muted. A DCA's fader is set with xr18_set_fader.", t.groups).Idempotent(),
 	}
 }
 
 // writeAndView makes the edits, if there are any, and then looks at the board.
 func (t *tools) writeAndView(ctx context.Context, edits []xr18.Edit, view func(*xr18.Board)) (written, error) {
+	look := func(b *xr18.Board) error {
+		view(b)
+		return nil
+	}
+	if len(edits) == 0 {
+		err := t.mixer.View(ctx, look)
+		return written{Summary: "nothing was changed", Simulated: t.mixer.Simulated()}, err
+	}
 	out, err := t.write(ctx, "", edits...)
 	if err != nil {
 		return out, err
 	}
-	if len(edits) == 0 {
-		out.Summary = "nothing was changed"
-	}
-	if err := t.mixer.View(ctx, func(b *xr18.Board) error { view(b); return nil }); err != nil {
+	if err := t.mixer.View(ctx, look); err != nil {
 		out.Warning = cmp.Or(out.Warning, explain(err).Error())
 	}
 	return out, nil

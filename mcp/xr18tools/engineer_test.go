@@ -60,12 +60,16 @@ func TestGainCheckAdvisesAndAppliesWhatWasConfirmed(t *testing.T) {
 		assert.EqualValues(t, 43, r.Get("inputs.6.advised_gain_db"))
 		assert.Equal(t, true, r.Get("simulated"))
 
-		c.Fail("xr18_gain_check", `{"targets": ["guitar"], "seconds": 2, "apply": true}`)
+		c.Call("xr18_gain_check", `{"targets": ["guitar"], "seconds": 2, "apply": true}`)
+		assert.InDelta(t, -8-15, sim.Get("/ch/07/mix/fader").Number(), 0.1)
+		c.Call("xr18_undo", `{}`)
+		time.Sleep(time.Minute) // or it would be a return
+
+		c.Fail("xr18_gain_check", `{"targets": ["guitar"], "seconds": 2, "apply": true, "hold": false}`)
 		assert.Empty(t, before.Diff(sim.Board()))
 		sim.Plug(xr18test.Socket(7), xr18test.Noise(-68))
-		c.Call("xr18_gain_check", `{"targets": ["guitar"], "seconds": 2, "apply": true, "confirm": true}`)
+		c.Call("xr18_gain_check", `{"targets": ["guitar"], "seconds": 2, "apply": true, "hold": false, "confirm": true}`)
 		assert.InDelta(t, 43, sim.Get("/headamp/07/gain").Number(), 0.01, "not what the quieter playing would need")
-		assert.InDelta(t, -8-15, sim.Get("/ch/07/mix/fader").Number(), 0.1)
 		c.Call("xr18_undo", `{"confirm": true}`)
 		assert.Empty(t, before.Diff(sim.Board()))
 	})

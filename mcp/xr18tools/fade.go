@@ -17,7 +17,7 @@ type fadeArgs struct {
 
 func (t *tools) fadeTools() []mcp.Tool {
 	return []mcp.Tool{
-		mcp.Long("xr18_fade", "Glide to some changes or to a preset, evenly in dB, as one undo step. A fader that somebody else moves is let go.", t.fade).Guarded(),
+		mcp.Long("xr18_fade", "Glide to some changes or to a preset, evenly in dB, as one undo step. A fader that somebody else moves is let go.", t.fade).Guarded().InOrder(t.mixer.Reserve),
 	}
 }
 
@@ -25,12 +25,12 @@ func (t *tools) fade(ctx context.Context, in fadeArgs) (mcp.Work[written], error
 	caller := mcp.Caller(ctx)
 	plan, err := t.planFade(xr18.WithCaller(ctx, caller), in)
 	if err == nil {
-		err = confirm(ctx, plan)
+		err = confirm(ctx, plan, nil)
 	}
 	return mcp.Work[written]{Name: "fade", Expected: seconds(in.Seconds), Run: func(ctx context.Context) (written, error) {
 		session.Progress(ctx, "fading", 0)
 		result, err := t.mixer.Fade(xr18.WithCaller(ctx, caller), plan, seconds(in.Seconds))
-		out, failure := report(result, err)
+		out, failure := report(ctx, result, err)
 		if failure == nil && errors.Is(err, context.Canceled) {
 			return out, mcp.Refuse(err, out)
 		}

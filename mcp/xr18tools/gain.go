@@ -2,9 +2,7 @@ package xr18tools
 
 import (
 	"context"
-	"fmt"
-	"sync"
-	"time"
+	"encoding/json"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/xr18"
@@ -25,58 +23,39 @@ type (
 	}
 )
 
-// A gainChecker keeps advice that was refused for want of confirmation. The
-// band never plays the same twice, so the call that confirms it must not measure again.
-type gainChecker struct {
-	*tools
-	mu      sync.Mutex
-	args    string
-	refused *advise.GainCheck
-	expires time.Time
-}
-
 func (t *tools) gainTools() []mcp.Tool {
-	g := &gainChecker{tools: t}
 	return []mcp.Tool{
-		acts("xr18_gain_check", "Listen to the inputs while the band plays its loudest, and advise each one's gain; within 3 dB of the target passes. Changes nothing unless apply is true.", g.check),
+		// It takes no place in the line of changes until it has listened.
+		uses("xr18_gain_check", "Listen to the inputs while the band plays its loudest, and advise each one's gain; within 3 dB of the target passes. Changes nothing unless apply is true.", t.checkGain).Guarded(),
 	}
 }
 
-func (g *gainChecker) check(ctx context.Context, in gainCheckArgs) (out gainReport, err error) {
-	args := fmt.Sprintf("%#v", in)
-	check := g.take(args)
-	if check == nil {
-		opts := &advise.GainOptions{Targets: in.Targets, Listen: seconds(in.Seconds), Peak: xr18.DB(in.Peak), NoHold: !in.Hold}
-		if check, err = advise.CheckGain(ctx, g.mixer, opts); err != nil {
-			return out, err
-		}
+func (t *tools) checkGain(ctx context.Context, in gainCheckArgs) (out gainReport, err error) {
+	// The band never plays the same twice, so the call that confirms advice must not listen again.
+	var check *advise.GainCheck
+	if shown := mcp.Measured(ctx); shown != nil {
+		err = json.Unmarshal(shown, &check)
+	} else {
+		check, err = advise.CheckGain(ctx, t.mixer, &advise.GainOptions{Targets: in.Targets, Listen: seconds(in.Seconds), Peak: xr18.DB(in.Peak), NoHold: !in.Hold})
+	}
+	if err != nil {
+		return out, err
 	}
 	out.Inputs = check.Inputs
 	if !in.Apply {
-		info, err := g.mixer.Info(ctx)
-		out.Summary, out.Simulated = "nothing was changed; apply=true listens again and sets each advised_gain_db", info.Simulated()
+		out.Summary, out.Simulated = "nothing was changed; apply=true listens again and sets each advised_gain_db", t.mixer.Simulated()
+		return out, nil
+	}
+	plan, err := t.mixer.Plan(ctx, check.Edits()...)
+	if err != nil {
 		return out, err
 	}
-	if out.written, err = g.write(ctx, "gain check", check.Edits()...); err != nil {
-		g.keep(args, check)
+	plan.Summary = "gain check"
+	measured, err := json.Marshal(check)
+	if err == nil {
+		out.written, err = t.apply(ctx, plan, measured)
 	}
 	return out, err
-}
-
-func (g *gainChecker) keep(args string, check *advise.GainCheck) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.args, g.refused, g.expires = args, check, time.Now().Add(2*time.Minute)
-}
-
-func (g *gainChecker) take(args string) *advise.GainCheck {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	check := g.refused
-	if g.refused = nil; args != g.args || time.Now().After(g.expires) {
-		return nil
-	}
-	return check
 }
 
 // holdArg lets a tool that changes a gain keep the mixes as they are.

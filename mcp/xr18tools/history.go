@@ -11,6 +11,9 @@ type (
 	undoArgs struct {
 		Steps int `json:"steps" default:"1" range:"1,5000"`
 	}
+	panicArgs struct {
+		Restore bool `json:"restore" doc:"true opens again exactly what the last panic closed"`
+	}
 	historyArgs struct {
 		Limit int `json:"limit" default:"10" range:"1,1000"`
 	}
@@ -29,7 +32,8 @@ type (
 
 func (t *tools) historyTools() []mcp.Tool {
 	return []mcp.Tool{
-		acts("xr18_undo", "Take back the last calls that changed the mixer, exactly, also those of an earlier session.", t.undo),
+		acts(t, "xr18_undo", "Take back the last calls that changed the mixer, exactly, also those of an earlier session.", t.undo),
+		acts(t, "xr18_panic", "Silence every output at once, as for feedback. It never asks.", t.panic).Always(),
 		reads("xr18_change_history", "The latest changes, newest first, with who made them. Kind \"outside\" is another app's, and cannot be undone.", t.history),
 	}
 }
@@ -39,7 +43,19 @@ func (t *tools) undo(ctx context.Context, in undoArgs) (written, error) {
 	if err != nil {
 		return written{}, err
 	}
-	return t.apply(ctx, plan)
+	return t.apply(ctx, plan, nil)
+}
+
+func (t *tools) panic(ctx context.Context, in panicArgs) (written, error) {
+	if !in.Restore {
+		result, err := t.mixer.Panic(ctx)
+		return report(ctx, result, err)
+	}
+	plan, err := t.mixer.PlanRestore(ctx)
+	if err != nil {
+		return written{}, err
+	}
+	return t.apply(ctx, plan, nil)
 }
 
 func (t *tools) history(ctx context.Context, in historyArgs) (out history, err error) {

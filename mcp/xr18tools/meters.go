@@ -24,8 +24,10 @@ type (
 	meter struct {
 		Meter   string   `json:"meter"`
 		Name    string   `json:"name,omitempty"`
-		Peak    xr18.DB  `json:"peak_db"`
-		Average xr18.DB  `json:"average_db"`
+		Peak    *xr18.DB `json:"peak_db,omitempty"`
+		Average *xr18.DB `json:"average_db,omitempty"`
+		// Raw is the last value of a meter that is in an effect's own units.
+		Raw     *int     `json:"raw,omitempty"`
 		Lowest  *xr18.DB `json:"most_reduction_db,omitempty"`
 		Verdict string   `json:"verdict,omitempty"`
 	}
@@ -87,8 +89,10 @@ func (t *tools) listen(ctx context.Context, bank xr18.Bank, d time.Duration, in 
 	}
 	out := meterReport{Bank: int(bank), Frames: len(meters.Frames)}
 	for i, label := range bank.Labels() {
-		row := meter{Meter: label, Name: names[label], Peak: tenths(meters.Peak(i)), Average: tenths(meters.Average(i))}
+		row := meter{Meter: label, Name: names[label], Peak: new(tenths(meters.Peak(i))), Average: new(tenths(meters.Average(i)))}
 		switch {
+		case bank.Raw(i):
+			row = meter{Meter: label, Raw: new(int(meters.Frames[len(meters.Frames)-1][i]))}
 		case bank == xr18.ReductionMeters || bank == xr18.AutomixMeters || strings.HasSuffix(label, "reduction"):
 			row.Lowest = new(tenths(slices.MinFunc(meters.Frames, func(a, b []xr18.DB) int { return int(256 * (max(a[i], -200) - max(b[i], -200))) })[i]))
 		case bank == xr18.ChannelMeters || bank == xr18.InputMeters || bank == xr18.OutputMeters:

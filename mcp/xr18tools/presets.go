@@ -53,7 +53,7 @@ func (t *tools) presetTools() []mcp.Tool {
 		reads("xr18_list_presets", "List the boards saved on this computer, newest first.", t.listPresets),
 		mcp.Acts("xr18_save_preset", "Save the whole board on this computer. A preset of the same name is set aside, not lost.", t.savePreset),
 		reads("xr18_diff_preset", "Say what differs from a preset to the board as it is now, or to another preset.", t.diffPreset),
-		acts("xr18_load_preset", "Put a preset, or part of it, on the mixer. The board is saved first, and the load can be undone.", t.loadPreset).Idempotent(),
+		acts(t, "xr18_load_preset", "Put a preset, or part of it, on the mixer. The board is saved first, and the load can be undone.", t.loadPreset).Idempotent(),
 	}
 }
 

@@ -40,6 +40,19 @@ func newDesk(t *testing.T, opts xr18.Options, server *mcp.Options) desk {
 	return desk{tooltest.New(t, home, xr18tools.Toolsets(home, mixer, nil), server), t, sim, home}
 }
 
+// agree makes a call, and if it is refused, makes it again with confirm=true.
+func (d desk) agree(tool, args string) tooltest.Result {
+	d.t.Helper()
+	if result := d.Try(tool, "%s", args); !result.IsError {
+		return result
+	}
+	return d.Call(tool, "%s", withConfirm(args))
+}
+
+func withConfirm(args string) string {
+	return strings.Replace(strings.Replace(args, "{", `{"confirm": true,`, 1), ",}", "}", 1)
+}
+
 // expect takes settings as "address=text", apart by semicolons.
 func (d desk) expect(settings string) {
 	d.t.Helper()
@@ -89,14 +102,14 @@ func TestEveryWriteToolChangesItsAddressesAndIsOneUndoStep(t *testing.T) {
 		assert.Equal(t, true, result.Get("changes.0.landed"), c.tool)
 		assert.Equal(t, true, result.Get("simulated"))
 		d.expect(c.want)
-		d.Call("xr18_undo", `{"confirm": true}`)
+		d.agree("xr18_undo", `{}`)
 		require.Empty(t, before.Diff(d.sim.Board()), c.tool)
 	}
 }
 
 func TestEveryReadToolReportsTheBoard(t *testing.T) {
 	d := newDesk(t, xr18.Options{}, nil)
-	for _, setting := range [][2]string{{"/config/buslink/3-4", "1"}, {"/dca/1/on", "0"}} {
+	for _, setting := range [][2]string{{"/config/buslink/3-4", "1"}, {"/-prefs/dcamute", "1"}, {"/dca/1/on", "0"}} {
 		require.NoError(t, d.sim.Set(setting[0], setting[1]))
 	}
 	for _, c := range []struct {
@@ -232,11 +245,11 @@ func TestTheThingsToTry(t *testing.T) {
 		{"target": "bass", "param": "send.level", "dest": "bus 2", "delta": -3}]}`)
 	d.expect("/ch/13/mix/02/level=-12 dB; /ch/06/mix/02/level=-19 dB")
 
-	d.Call("xr18_setup_channels", `{"channels": [{"channel": 15, "name": "Sax", "color": "cyan", "hpf_hz": 100, "gain_db": 30, "fader_db": -15},
-		{"channel": 16, "name": "Violin", "phantom": true}], "confirm": true}`)
+	d.agree("xr18_setup_channels", `{"channels": [{"channel": 15, "name": "Sax", "color": "cyan", "hpf_hz": 100, "gain_db": 30, "fader_db": -15},
+		{"channel": 16, "name": "Violin", "phantom": true}]}`)
 	d.expect("/ch/15/config/name=Sax; /ch/15/preamp/hpon=ON; /headamp/15/gain=+30 dB; /headamp/16/phantom=ON")
 
-	d.Call("xr18_setup_monitor_mix", `{"bus": 5, "name": "Sam", "stereo": true, "copy_from": "Anna", "sends": {"sax": -12}, "pans": {"guitar": -40}, "confirm": true}`)
+	d.agree("xr18_setup_monitor_mix", `{"bus": 5, "name": "Sam", "stereo": true, "copy_from": "Anna", "sends": {"sax": -12}, "pans": {"guitar": -40}}`)
 	d.expect("/config/buslink/5-6=ON; /ch/11/mix/06/level=-8 dB; /ch/15/mix/06/level=-12 dB; /ch/07/mix/05/pan=-40 %; /bus/6/config/name=Sam")
 	d.Call("xr18_set_send", `{"source": "sax", "dest": "sam", "muted": true}`)
 	d.Call("xr18_set_send", `{"source": "sax", "dest": "sam", "muted": false, "delta_db": 1, "pan": 20}`)
@@ -256,7 +269,7 @@ func TestTheThingsToTry(t *testing.T) {
 
 	d.Call("xr18_load_preset", `{"name": "session-start", "mixes": ["drummer"], "confirm": true}`)
 	d.expect("/ch/13/mix/02/level=-15 dB; /ch/15/config/name=Sax")
-	loaded := d.Call("xr18_load_preset", `{"name": "session-start", "confirm": true}`)
+	loaded := d.agree("xr18_load_preset", `{"name": "session-start"}`)
 	assert.EqualValues(t, 40, loaded.Get("changes.#"))
 	assert.EqualValues(t, 0, d.Call("xr18_diff_preset", `{"name": "session-start"}`).Get("differences"))
 	assert.Contains(t, d.Call("xr18_list_presets", `{}`).Text, loaded.Get("backup"))

@@ -55,10 +55,11 @@ func Toolsets(home *session.Home, mixer *xr18.Client, opts *Options) []mcp.Tools
 				t.gainTools(),
 				t.historyTools(),
 			),
-			Instructions: "XR18 mixer: people are listening, so make small moves. Name strips as the band does. Each change is read back (landed) and xr18_undo takes it back. A risky one is refused with reasons: tell the person before you confirm it.",
+			Instructions: "XR18 mixer: people are listening, so make small moves. Name strips as the band does. Each change is read back (landed) and xr18_undo takes it back. A risky one is refused with reasons: tell the person before you confirm it. If it howls, xr18_panic.",
 			Guides:       mcp.ReadGuides(guides),
 			Prompts:      []mcp.Prompt{soundCheck},
 			Status:       t.status,
+			Simulated:    mixer.Simulated,
 			Bare:         xr18MCPTools(),
 		},
 		{

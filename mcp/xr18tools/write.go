@@ -2,9 +2,11 @@ package xr18tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/xr18"
@@ -33,9 +35,10 @@ type (
 		Summary string `json:"summary"`
 		Warning string `json:"warning,omitempty"`
 		changeList
-		Backup    string `json:"backup,omitempty"`
-		Undone    int    `json:"steps_undone,omitempty"`
-		Simulated bool   `json:"simulated"`
+		Passed    []xr18.Risk `json:"guards_passed,omitempty"`
+		Backup    string      `json:"backup,omitempty"`
+		Undone    int         `json:"steps_undone,omitempty"`
+		Simulated bool        `json:"simulated"`
 	}
 )
 
@@ -56,7 +59,7 @@ func listChanges(changes []xr18.Change, limit int) changeList {
 
 // writes returns a tool that applies the edits which its arguments stand for.
 func writes[In any](t *tools, name, doc string, build func(In) ([]xr18.Edit, error)) mcp.Tool {
-	return acts(name, doc, func(ctx context.Context, in In) (written, error) {
+	return acts(t, name, doc, func(ctx context.Context, in In) (written, error) {
 		edits, err := build(in)
 		if err != nil {
 			return written{}, err
@@ -65,17 +68,19 @@ func writes[In any](t *tools, name, doc string, build func(In) ([]xr18.Edit, err
 	})
 }
 
-// acts returns a guarded tool whose changes the history puts down to the client.
-func acts[In, Out any](name, doc string, fn func(context.Context, In) (Out, error)) mcp.Tool {
-	return mcp.Acts(name, doc, func(ctx context.Context, in In) (Out, error) {
-		out, err := fn(xr18.WithCaller(ctx, mcp.Caller(ctx)), in)
-		return out, explain(err)
-	}).Guarded()
+// acts returns a guarded tool whose changes land in the order of the calls.
+func acts[In, Out any](t *tools, name, doc string, fn func(context.Context, In) (Out, error)) mcp.Tool {
+	return uses(name, doc, fn).Guarded().InOrder(t.mixer.Reserve)
 }
 
 func reads[In, Out any](name, doc string, fn func(context.Context, In) (Out, error)) mcp.Tool {
-	return mcp.Reads(name, doc, func(ctx context.Context, in In) (Out, error) {
-		out, err := fn(ctx, in)
+	return uses(name, doc, fn).ReadOnly()
+}
+
+// uses returns a tool whose changes the history puts down to the client.
+func uses[In, Out any](name, doc string, fn func(context.Context, In) (Out, error)) mcp.Tool {
+	return mcp.Acts(name, doc, func(ctx context.Context, in In) (Out, error) {
+		out, err := fn(xr18.WithCaller(ctx, mcp.Caller(ctx)), in)
 		return out, explain(err)
 	})
 }
@@ -98,12 +103,13 @@ func (t *tools) write(ctx context.Context, summary string, edits ...xr18.Edit) (
 		return written{}, err
 	}
 	plan.Summary = summary
-	return t.apply(ctx, plan)
+	return t.apply(ctx, plan, nil)
 }
 
-func (t *tools) apply(ctx context.Context, plan *xr18.Plan) (written, error) {
+// apply has a plan confirmed, and applies it. measured is for [mcp.Measured].
+func (t *tools) apply(ctx context.Context, plan *xr18.Plan, measured json.RawMessage) (written, error) {
 	for attempt := 1; ; attempt++ {
-		if err := confirm(ctx, plan); err != nil {
+		if err := confirm(ctx, plan, measured); err != nil {
 			return written{}, err
 		}
 		result, err := t.mixer.Apply(ctx, plan)
@@ -113,27 +119,22 @@ func (t *tools) apply(ctx context.Context, plan *xr18.Plan) (written, error) {
 			plan = risky.Plan
 			continue
 		}
-		return report(result, err)
+		return report(ctx, result, err)
 	}
 }
 
 // confirm has a plan's risks, if it has any, accepted by whoever may.
-func confirm(ctx context.Context, plan *xr18.Plan) error {
-	risks, changes := plan.Risks(), plan.Changes()
-	if len(risks) == 0 {
-		return nil
-	}
-	const shownReasons = 12
-	question := mcp.Question{Fields: listChanges(changes, shownChanges)}
-	for i, risk := range risks {
-		if i >= shownReasons && risk.Kind != xr18.RiskPhantom && risk.Kind != xr18.RiskSetup {
-			question.Reasons = append(question.Reasons, fmt.Sprintf("and %d more reasons", len(risks)-i))
-			break
-		}
+func confirm(ctx context.Context, plan *xr18.Plan, measured json.RawMessage) error {
+	changes := plan.Changes()
+	question := mcp.Question{Plan: plan.ID(), Measured: measured, Fields: listChanges(changes, shownChanges)}
+	for _, risk := range plan.Risks() {
 		question.Reasons = append(question.Reasons, risk.Reason)
+		question.Risks = append(question.Risks, risk.ID)
+		question.Unforeseen = question.Unforeseen || !risk.Named
 	}
 	for _, c := range changes {
-		question.Changes, question.Secret = append(question.Changes, c.String()), question.Secret || c.To.Param.Secret()
+		question.Changes = append(question.Changes, c.String())
+		question.Secret = question.Secret || c.To.Param.Secret()
 	}
 	if err := mcp.Confirm(ctx, question); err != nil {
 		return err
@@ -144,14 +145,18 @@ func confirm(ctx context.Context, plan *xr18.Plan) error {
 
 // report turns what was observed into a result. Once something has been sent, a
 // failure is a warning beside the changes, which say how far it got.
-func report(result *xr18.Result, err error) (written, error) {
+func report(ctx context.Context, result *xr18.Result, err error) (written, error) {
 	if result == nil {
 		return written{}, err
 	}
 	out := written{changeList: listChanges(result.Changes, shownChanges), Backup: result.Backup, Undone: len(result.Undone), Simulated: result.Simulated}
+	out.Passed = result.Confirmed
+	warnings := result.Warnings
 	if err != nil {
-		out.Warning = explain(err).Error()
+		mcp.Unfinished(ctx)
+		warnings = append(warnings, explain(err).Error())
 	}
+	out.Warning = strings.Join(warnings, "\n")
 	switch count, seen := len(result.Changes), len(slices.DeleteFunc(slices.Clone(result.Changes), func(c xr18.Change) bool { return !landed(c) })); {
 	case count == 0:
 		out.Summary = "nothing to change: the mixer is already so"
@@ -161,6 +166,9 @@ func report(result *xr18.Result, err error) (written, error) {
 		out.Summary = fmt.Sprintf("%s (%s)", result.Changes[0], result.Changes[0].Note)
 	default:
 		out.Summary = fmt.Sprintf("%d of %d changes were seen to land", seen, count)
+	}
+	if n := len(result.Undone); n > 0 {
+		out.Summary += "; this went back to before a step made " + result.Undone[n-1].Age()
 	}
 	return out, nil
 }
