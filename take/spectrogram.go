@@ -120,9 +120,7 @@ func newSpectrogram(audio *Audio, opts *SpectrogramOptions) (*spectrogram, error
 	if s.hasScore() {
 		height = rollBottom + footerHeight
 	}
-	if s.canvas, err = chart.New(pictureWidth, height); err != nil {
-		return nil, fmt.Errorf("take: %w", err)
-	}
+	s.canvas = chart.New(pictureWidth, height)
 	return s, nil
 }
 

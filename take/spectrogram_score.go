@@ -152,7 +152,7 @@ func (s *spectrogram) drawRollGrid(notes []drawnNote) pianoRoll {
 		}
 	}
 
-	s.canvas.Fill(image.Rect(plotLeft, rollTop, plotRight, rollBottom), 0)
+	s.canvas.Fill(image.Rect(plotLeft, rollTop, plotRight, rollBottom), chart.Ink(0))
 	s.drawBeats()
 	byOctaves := !s.showsDrums() && len(roll) > 24
 	free := rollBottom + 1

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestAnAxisPlacesValuesAndPicksRoundTicks(t *testing.T) {
@@ -20,8 +19,7 @@ func TestAnAxisPlacesValuesAndPicksRoundTicks(t *testing.T) {
 }
 
 func TestAnyTitleFitsOnOneLine(t *testing.T) {
-	c, err := New(200, 20)
-	require.NoError(t, err)
+	c := New(200, 20)
 	assert.Equal(t, "F# minor", c.Fit("F♯\nminor", 200))
 	long := c.Fit(strings.Repeat("日本 take ", 1000), 150)
 	assert.True(t, strings.HasSuffix(long, "…"))

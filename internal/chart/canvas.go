@@ -1,10 +1,12 @@
-// Package chart draws heat maps with labelled axes on a paletted image, which
-// encodes many times as fast as a true-colour one.
+// Package chart draws the project's pictures: plots with labelled axes, and
+// diagrams. A plot is a paletted image, which encodes many times as fast as a
+// true-colour one.
 package chart
 
 import (
 	"image"
 	"image/color"
+	"image/draw"
 	"image/png"
 	"io"
 	"strings"
@@ -36,19 +38,23 @@ const (
 	Pink      = White + 3
 )
 
-// Palette returns every ink's colour.
-func Palette() color.Palette {
-	heat := blend(HeatSteps, rgb(0x02030a), rgb(0x101c48), rgb(0x174a80), rgb(0x17858f), rgb(0x3fb87a), rgb(0xc8e86a))
-	greys := blend(greySteps, rgb(0x16181d), rgb(0xffffff))
-	return append(append(heat, greys...), rgb(0xff3030), rgb(0xffa010), rgb(0xe890ff))
-}
+// palette holds every ink's colour.
+var palette = func() color.Palette {
+	heat := blend(HeatSteps, RGB(0x02030a), RGB(0x101c48), RGB(0x174a80), RGB(0x17858f), RGB(0x3fb87a), RGB(0xc8e86a))
+	greys := blend(greySteps, RGB(0x16181d), RGB(0xffffff))
+	return append(append(heat, greys...), RGB(0xff3030), RGB(0xffa010), RGB(0xe890ff))
+}()
 
-func rgb(hex uint32) color.RGBA {
-	return color.RGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff}
+// RGBA makes an Ink a color.Color.
+func (i Ink) RGBA() (r, g, b, a uint32) { return palette[i].RGBA() }
+
+// RGB returns the opaque colour 0xRRGGBB.
+func RGB(hex uint32) color.NRGBA {
+	return color.NRGBA{uint8(hex >> 16), uint8(hex >> 8), uint8(hex), 0xff}
 }
 
 // blend returns n colours that run evenly through the stops.
-func blend(n int, stops ...color.RGBA) color.Palette {
+func blend(n int, stops ...color.NRGBA) color.Palette {
 	colours := make(color.Palette, n)
 	for i := range colours {
 		at := float64(i*(len(stops)-1)) / float64(n-1)
@@ -60,44 +66,80 @@ func blend(n int, stops ...color.RGBA) color.Palette {
 	return colours
 }
 
-// A Canvas is a picture being drawn.
+// A Canvas is a picture being drawn, and the size of the text on it.
 type Canvas struct {
-	img  *image.Paletted
-	face font.Face
+	img   bitmap
+	face  font.Face
+	faces map[float64]font.Face // by size, shared by all views of the picture
 }
 
-var typeface = sync.OnceValues(func() (*opentype.Font, error) { return opentype.Parse(goregular.TTF) })
+type bitmap interface {
+	draw.RGBA64Image
+	SubImage(image.Rectangle) image.Image
+}
 
-// New returns a blank canvas.
-func New(width, height int) (*Canvas, error) {
-	parsed, err := typeface()
-	if err != nil {
-		return nil, err
-	}
-	face, err := opentype.NewFace(parsed, &opentype.FaceOptions{Size: 13, DPI: 72, Hinting: font.HintingFull})
-	if err != nil {
-		return nil, err
-	}
-	c := &Canvas{img: image.NewPaletted(image.Rect(0, 0, width, height), Palette()), face: face}
-	c.Fill(c.img.Rect, Paper)
-	return c, nil
+var typeface = sync.OnceValue(func() *opentype.Font {
+	parsed, _ := opentype.Parse(goregular.TTF) // compiled in, so it never fails
+	return parsed
+})
+
+func newFace(pixels float64, hinting font.Hinting) font.Face {
+	face, _ := opentype.NewFace(typeface(), &opentype.FaceOptions{Size: pixels, DPI: 72, Hinting: hinting}) // never fails
+	return face
+}
+
+func newCanvas(img bitmap) *Canvas {
+	return &Canvas{img: img, face: newFace(13, font.HintingFull), faces: map[float64]font.Face{}}
+}
+
+// New returns blank paper for a plot, on which every colour becomes the nearest [Ink].
+func New(width, height int) *Canvas {
+	c := newCanvas(image.NewPaletted(image.Rect(0, 0, width, height), palette))
+	c.Fill(c.img.Bounds(), Paper)
+	return c
+}
+
+// NewTrueColor returns a transparent canvas that takes any colour.
+func NewTrueColor(width, height int) *Canvas {
+	return newCanvas(image.NewRGBA(image.Rect(0, 0, width, height)))
 }
 
 // Within returns a canvas that draws on the same picture, but only inside r.
 func (c *Canvas) Within(r image.Rectangle) *Canvas {
-	return &Canvas{img: c.img.SubImage(r).(*image.Paletted), face: c.face}
+	return &Canvas{c.img.SubImage(r).(bitmap), c.face, c.faces}
 }
 
-// Set inks one pixel.
-func (c *Canvas) Set(x, y int, ink Ink) { c.img.SetColorIndex(x, y, uint8(ink)) }
+// Sized returns a canvas that draws on the same picture, with text of another size.
+func (c *Canvas) Sized(pixels float64) *Canvas {
+	if c.faces[pixels] == nil {
+		c.faces[pixels] = newFace(pixels, font.HintingNone)
+	}
+	return &Canvas{c.img, c.faces[pixels], c.faces}
+}
 
-// Fill inks a rectangle.
-func (c *Canvas) Fill(r image.Rectangle, ink Ink) {
-	r = r.Intersect(c.img.Rect)
+// At returns the colour of one pixel.
+func (c *Canvas) At(x, y int) color.RGBA { return color.RGBAModel.Convert(c.img.At(x, y)).(color.RGBA) }
+
+// Set inks one pixel.
+func (c *Canvas) Set(x, y int, ink Ink) {
+	if plot, ok := c.img.(*image.Paletted); ok {
+		plot.SetColorIndex(x, y, uint8(ink))
+		return
+	}
+	c.img.Set(x, y, ink)
+}
+
+// Fill lays a colour over a rectangle.
+func (c *Canvas) Fill(r image.Rectangle, colour color.Color) {
+	ink, isInk := colour.(Ink)
+	if !isInk {
+		draw.Draw(c.img, r, image.NewUniform(colour), image.Point{}, draw.Over)
+		return
+	}
+	r = r.Intersect(c.img.Bounds())
 	for y := r.Min.Y; y < r.Max.Y; y++ {
-		row := c.img.Pix[c.img.PixOffset(r.Min.X, y):][:r.Dx()]
-		for x := range row {
-			row[x] = uint8(ink)
+		for x := r.Min.X; x < r.Max.X; x++ {
+			c.Set(x, y, ink) // draw would search the palette
 		}
 	}
 }
@@ -117,25 +159,21 @@ func (c *Canvas) Pointer(x, y int, ink Ink) {
 	}
 }
 
-// Width returns the width of s in pixels.
+// Advance returns the exact width of s in pixels.
+func (c *Canvas) Advance(s string) float64 { return float64(font.MeasureString(c.face, s)) / 64 }
+
+// Width returns the width of s in whole pixels.
 func (c *Canvas) Width(s string) int { return font.MeasureString(c.face, s).Ceil() }
 
-// Text writes s on blank paper, starting at x and centred on row y, and returns where it ends.
-func (c *Canvas) Text(x, y int, s string) int {
-	dot := fixed.P(x, y+5)
-	for _, r := range s {
-		area, mask, origin, advance, _ := c.face.Glyph(dot, r)
-		for row := range area.Dy() {
-			for column := range area.Dx() {
-				if _, _, _, alpha := mask.At(origin.X+column, origin.Y+row).RGBA(); alpha > 0 {
-					c.Set(area.Min.X+column, area.Min.Y+row, Paper+Ink(alpha*(greySteps-1)/0xffff))
-				}
-			}
-		}
-		dot.X += advance
-	}
-	return dot.X.Ceil()
+// Write draws s from x, with its baseline at y, and returns where it ends.
+func (c *Canvas) Write(x, y int, s string, colour color.Color) int {
+	d := font.Drawer{Dst: c.img, Src: image.NewUniform(colour), Face: c.face, Dot: fixed.P(x, y)}
+	d.DrawString(s)
+	return d.Dot.X.Ceil()
 }
+
+// Text writes a plot's label, starting at x and centred on row y, and returns where it ends.
+func (c *Canvas) Text(x, y int, s string) int { return c.Write(x, y+5, s, White) }
 
 // Fit makes s one line of at most width pixels, in characters that the font is likely to have.
 func (c *Canvas) Fit(s string, width int) string {

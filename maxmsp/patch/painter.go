@@ -3,53 +3,40 @@ package patch
 import (
 	"image"
 	"image/color"
-	"image/draw"
 	"math"
 	"strings"
-	"sync"
 
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/goregular"
-	"golang.org/x/image/font/opentype"
-	"golang.org/x/image/math/fixed"
+	"github.com/backline/backline/internal/chart"
 )
 
 type point struct{ x, y float64 }
 
-// A painter draws in the patch's coordinates.
+// A painter draws on a canvas in the patch's coordinates.
 type painter struct {
-	img   *image.RGBA
-	area  Rect
-	scale float64
-	font  *opentype.Font
-	faces map[float64]font.Face
+	canvas *chart.Canvas
+	area   Rect
+	scale  float64
 }
 
-var typeface = sync.OnceValues(func() (*opentype.Font, error) { return opentype.Parse(goregular.TTF) })
-
-func newPainter(area Rect, scale float64) (*painter, error) {
-	parsed, err := typeface()
-	size := image.Rect(0, 0, max(1, int(area.Width*scale)), max(1, int(area.Height*scale)))
-	return &painter{image.NewRGBA(size), area, scale, parsed, map[float64]font.Face{}}, err
+func newPainter(area Rect, scale float64) *painter {
+	return &painter{chart.NewTrueColor(max(1, int(area.Width*scale)), max(1, int(area.Height*scale))), area, scale}
 }
 
-func (p *painter) pixel(at point) point {
-	return point{(at.x - p.area.X) * p.scale, (at.y - p.area.Y) * p.scale}
+func (p *painter) pixel(at point) chart.Point {
+	return chart.Point{X: (at.x - p.area.X) * p.scale, Y: (at.y - p.area.Y) * p.scale}
 }
 
 func (p *painter) pixels(r Rect) image.Rectangle {
 	a, b := p.pixel(point{r.X, r.Y}), p.pixel(point{r.right(), r.bottom()})
-	x, y := int(math.Round(a.x)), int(math.Round(a.y))
-	return image.Rect(x, y, max(x+1, int(math.Round(b.x))), max(y+1, int(math.Round(b.y)))).Intersect(p.img.Rect)
+	x, y := int(math.Round(a.X)), int(math.Round(a.Y))
+	return image.Rect(x, y, max(x+1, int(math.Round(b.X))), max(y+1, int(math.Round(b.Y))))
 }
 
-func (p *painter) fill(r Rect, ink color.NRGBA) {
-	draw.Draw(p.img, p.pixels(r), image.NewUniform(ink), image.Point{}, draw.Over)
-}
+func (p *painter) fill(r Rect, ink color.NRGBA) { p.canvas.Fill(p.pixels(r), ink) }
 
 func (p *painter) isDarkAt(at point) bool {
-	at = p.pixel(at)
-	return p.img.RGBAAt(int(at.x), int(at.y)).G < 0x40
+	pixel := p.pixel(at)
+	return p.canvas.At(int(pixel.X), int(pixel.Y)).G < 0x40
 }
 
 func (p *painter) outline(r Rect, width float64, ink color.NRGBA) {
@@ -62,51 +49,11 @@ func (p *painter) outline(r Rect, width float64, ink color.NRGBA) {
 // stroke draws a smooth line through the points. Given two inks, it alternates them.
 func (p *painter) stroke(points []point, width float64, inks ...color.NRGBA) {
 	const dash = 5
-	radius, travelled := max(0.5, width*p.scale/2), 0.0
-	for i := 1; i < len(points); i++ {
-		a, b := p.pixel(points[i-1]), p.pixel(points[i])
-		length := math.Hypot(b.x-a.x, b.y-a.y)
-		p.segment(a, b, radius, func(along float64) color.NRGBA {
-			return inks[int((travelled+along*length)/(dash*p.scale))%len(inks)]
-		})
-		travelled += length
+	pixels := make([]chart.Point, len(points))
+	for i, at := range points {
+		pixels[i] = p.pixel(at)
 	}
-}
-
-// segment walks the longer axis, and inks each pixel across it by its distance
-// from the line. Only the part inside the picture costs anything.
-func (p *painter) segment(a, b point, radius float64, ink func(along float64) color.NRGBA) {
-	steep, limit := math.Abs(b.y-a.y) > math.Abs(b.x-a.x), p.img.Rect.Dx()
-	if steep {
-		a, b, limit = point{a.y, a.x}, point{b.y, b.x}, p.img.Rect.Dy()
-	}
-	if a.x == b.x {
-		return
-	}
-	slope := (b.y - a.y) / (b.x - a.x)
-	half := radius * math.Hypot(1, slope)
-	for u := max(0, int(math.Round(min(a.x, b.x)))); u < min(limit, int(math.Round(max(a.x, b.x)))); u++ {
-		along := min(1, max(0, (float64(u)+0.5-a.x)/(b.x-a.x)))
-		centre := a.y + along*(b.y-a.y)
-		for v := int(centre - half - 1); v <= int(centre+half+1); v++ {
-			x, y := u, v
-			if steep {
-				x, y = v, u
-			}
-			p.blend(x, y, ink(along), min(1, half+0.5-math.Abs(float64(v)+0.5-centre)))
-		}
-	}
-}
-
-func (p *painter) blend(x, y int, ink color.NRGBA, cover float64) {
-	if cover <= 0 || !image.Pt(x, y).In(p.img.Rect) {
-		return
-	}
-	cover *= float64(ink.A) / 255
-	pix := p.img.Pix[p.img.PixOffset(x, y):]
-	for i, c := range [3]uint8{ink.R, ink.G, ink.B} {
-		pix[i] = uint8(float64(pix[i]) + (float64(c)-float64(pix[i]))*cover)
-	}
+	p.canvas.Stroke(pixels, width*p.scale, dash*p.scale, inks...)
 }
 
 func (p *painter) ring(centre point, radius, width float64, ink color.NRGBA) {
@@ -118,26 +65,17 @@ func (p *painter) ring(centre point, radius, width float64, ink color.NRGBA) {
 	p.stroke(points, width, ink)
 }
 
-func (p *painter) face(size float64) font.Face {
-	pixels := math.Round(max(2, size*p.scale)*2) / 2
-	if p.faces[pixels] == nil {
-		p.faces[pixels], _ = opentype.NewFace(p.font, &opentype.FaceOptions{Size: pixels, DPI: 72}) // never fails
-	}
-	return p.faces[pixels]
+// sized returns the canvas with text of a size, to the nearest half pixel.
+func (p *painter) sized(size float64) *chart.Canvas {
+	return p.canvas.Sized(math.Round(max(2, size*p.scale)*2) / 2)
 }
 
-func (p *painter) width(s string, size float64) float64 {
-	return float64(font.MeasureString(p.face(size), s)) / 64 / p.scale
-}
+func (p *painter) width(s string, size float64) float64 { return p.sized(size).Advance(s) / p.scale }
 
 // write draws one line with its top left at a point, and no further than clip.
 func (p *painter) write(at point, s string, size float64, ink color.NRGBA, clip Rect) {
 	dot := p.pixel(point{at.x, at.y + size*0.92})
-	d := font.Drawer{
-		Dst: p.img.SubImage(p.pixels(clip)).(*image.RGBA), Src: image.NewUniform(ink),
-		Face: p.face(size), Dot: fixed.P(int(math.Round(dot.x)), int(math.Round(dot.y))),
-	}
-	d.DrawString(s)
+	p.sized(size).Within(p.pixels(clip)).Write(int(math.Round(dot.X)), int(math.Round(dot.Y)), s, ink)
 }
 
 var lineBreaks = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\t", "  ")

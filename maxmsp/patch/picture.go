@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"image/color"
-	"image/png"
 	"io"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/backline/backline/internal/chart"
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/maxmsp/internal/jsontree"
 )
@@ -30,22 +30,18 @@ type DrawOptions struct {
 	Region       Rect // the part of the canvas to draw; all of it if empty
 }
 
-func hex(rgb uint32) color.NRGBA {
-	return color.NRGBA{uint8(rgb >> 16), uint8(rgb >> 8), uint8(rgb), 255}
-}
-
 var (
-	inkCanvas, inkBox, inkMessage = hex(0xe5e5e5), hex(0x333333), hex(0x555b60)
-	inkEdge, inkText, inkComment  = hex(0x84909a), hex(0xffffff), hex(0x1a1a1a)
-	inkControl, inkPort, inkHot   = hex(0xcde5e8), hex(0xd8d8d8), hex(0xf08878)
-	inkAdded, inkChanged, inkGone = hex(0x00b83c), hex(0xff9d00), hex(0xe8202a)
+	inkCanvas, inkBox, inkMessage = chart.RGB(0xe5e5e5), chart.RGB(0x333333), chart.RGB(0x555b60)
+	inkEdge, inkText, inkComment  = chart.RGB(0x84909a), chart.RGB(0xffffff), chart.RGB(0x1a1a1a)
+	inkControl, inkPort, inkHot   = chart.RGB(0xcde5e8), chart.RGB(0xd8d8d8), chart.RGB(0xf08878)
+	inkAdded, inkChanged, inkGone = chart.RGB(0x00b83c), chart.RGB(0xff9d00), chart.RGB(0xe8202a)
 	inkNone                       = color.NRGBA{}
 	// Striped cords, by what they carry. Messages travel in plain grey ones.
 	cordInks = map[string][]color.NRGBA{
-		"signal":             {hex(0xc9c92e), hex(0x3c3c3c)},
-		"multichannelsignal": {hex(0x3f9bf0), hex(0x3c3c3c)},
-		"jit_matrix":         {hex(0x62c462), hex(0x3c3c3c)},
-		"jit_gl_texture":     {hex(0x55cfd8), hex(0x3c3c3c)},
+		"signal":             {chart.RGB(0xc9c92e), chart.RGB(0x3c3c3c)},
+		"multichannelsignal": {chart.RGB(0x3f9bf0), chart.RGB(0x3c3c3c)},
+		"jit_matrix":         {chart.RGB(0x62c462), chart.RGB(0x3c3c3c)},
+		"jit_gl_texture":     {chart.RGB(0x55cfd8), chart.RGB(0x3c3c3c)},
 	}
 )
 
@@ -65,16 +61,13 @@ func (p *Patcher) Draw(w io.Writer, opts *DrawOptions) error {
 		area = marks.area(p)
 	}
 	longest := max(area.Width, area.Height)
-	paint, err := newPainter(area, min(2, max(1, usualSide/longest), MaxPictureSide/longest))
-	if err != nil {
-		return fmt.Errorf("patch: %w", err)
-	}
+	paint := newPainter(area, min(2, max(1, usualSide/longest), MaxPictureSide/longest))
 	paint.fill(area, inkCanvas)
 	paint.patcher(p.graph(), marks, p.saved.Number("default_fontsize", 12), !o.Presentation)
 	if o.Before != nil {
 		paint.legend()
 	}
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, paint.img); err != nil {
+	if err := paint.canvas.Encode(w); err != nil {
 		return fmt.Errorf("patch: %w", err)
 	}
 	return nil
@@ -172,7 +165,7 @@ func (p *painter) patcher(g graph, m marks, fontSize float64, wiring bool) {
 		}
 	}
 	for _, b := range m.goneBoxes {
-		p.fill(b.Rect, hex(0xf8d4d4))
+		p.fill(b.Rect, chart.RGB(0xf8d4d4))
 		p.outline(b.Rect.grow(2), 2, inkGone)
 		p.paragraph(b.Rect.grow(-textMargin), cmp.Or(b.Text, b.Kind), 12, inkGone)
 	}
@@ -224,7 +217,7 @@ func (p *painter) cord(e edge, isNew bool) {
 	case inks != nil:
 		p.stroke(route, 3, inks...)
 	default:
-		p.stroke(route, 1.5, hex(0x6f747a))
+		p.stroke(route, 1.5, chart.RGB(0x6f747a))
 	}
 }
 

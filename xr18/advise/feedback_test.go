@@ -79,7 +79,7 @@ func inked(t *testing.T, name string, data []byte, ink chart.Ink) (box image.Rec
 	require.NoError(t, os.WriteFile(filepath.Join(t.ArtifactDir(), name), data, 0o600))
 	picture, err := png.Decode(bytes.NewReader(data))
 	require.NoError(t, err)
-	want := color.RGBAModel.Convert(chart.Palette()[ink])
+	want := color.RGBAModel.Convert(ink)
 	for y := range picture.Bounds().Dy() {
 		for x := range picture.Bounds().Dx() {
 			if color.RGBAModel.Convert(picture.At(x, y)) == want {

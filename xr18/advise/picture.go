@@ -24,10 +24,7 @@ const (
 // with its peak above it, and the rings marked.
 func (f *Feedback) WritePNG(w io.Writer) error {
 	const height = 420
-	c, err := chart.New(pictureWidth, height)
-	if err != nil {
-		return err
-	}
+	c := chart.New(pictureWidth, height)
 	plot := image.Rect(56, 56, pictureWidth-16, height-32)
 	x := chart.Axis{Low: bandHz(-0.5), High: bandHz(rtaBands - 0.5), From: plot.Min.X, To: plot.Max.X, Log: true}
 	y := chart.Axis{Low: floorDB, High: 0, From: plot.Max.Y, To: plot.Min.Y}
@@ -77,10 +74,7 @@ func DrawMeters(w io.Writer, b *xr18.Board, m *xr18.Meters) error {
 			shown, labels[i] = append(shown, i), labels[i]+"  "+name
 		}
 	}
-	c, err := chart.New(pictureWidth, top+rowHeight*len(shown)+16)
-	if err != nil {
-		return err
-	}
+	c := chart.New(pictureWidth, top+rowHeight*len(shown)+16)
 	plot := image.Rect(220, top, pictureWidth-160, top+rowHeight*len(shown))
 	x := chart.Axis{Low: noSignalDB, High: 0, From: plot.Min.X, To: plot.Max.X}
 	c.Text(12, 16, "Meters, dBFS: average (bars) and peak (lines); amber is hot, red clips")
