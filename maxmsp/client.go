@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/backline/backline/internal/conform"
 )
 
 const (
@@ -81,12 +83,9 @@ type Info struct {
 	Simulated bool     `json:"simulated,omitempty"`
 }
 
-// A Check is one point of the harness's self-test.
-type Check struct {
-	Name   string `json:"name"`
-	Status string `json:"status"` // "pass", "fail" or "unchecked"
-	Detail string `json:"detail,omitempty"`
-}
+// A Check is one point of the harness's self-test: its Name, a Status of "pass",
+// "fail" or "unchecked", and any Detail.
+type Check = conform.Check
 
 // Info asks the harness about itself.
 func (c *Client) Info(ctx context.Context) (*Info, error) {

@@ -46,5 +46,5 @@ func TestCheckMaxPassesOnTheSimulator(t *testing.T) {
 	}
 	report := maxCommand(t, t.TempDir(), "check", "max")
 	assert.Contains(t, report, "pass       a 600-box canvas arrives whole")
-	assert.NotContains(t, report, "unchecked")
+	assert.NotContains(t, report, "skip  ")
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backline/backline/internal/conform"
 	"github.com/backline/backline/maxmsp"
 	"github.com/backline/backline/maxmsp/patch"
 )
@@ -19,28 +20,11 @@ type ConformOptions struct {
 	Click func(context.Context, Button) error
 }
 
-// A Report is what [Conform] found.
-type Report struct {
-	Harness maxmsp.Info    `json:"harness"`
-	Checks  []maxmsp.Check `json:"checks"`
-}
+// A Report is what [Conform] found: the Device and its Checks, the harness's
+// self-test among them. It prints as text that holds nothing of the patch.
+type Report = conform.Report
 
-// String lays the report out for a person to read and share. It holds nothing
-// of their patch.
-func (r *Report) String() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "Max %s, box text readable: %t, simulated: %t\n", r.Harness.MaxVersion, r.Harness.ReadsText, r.Harness.Simulated)
-	for i, c := range slices.Concat(r.Checks, r.Harness.SelfTest) {
-		if i == len(r.Checks) {
-			b.WriteString("The harness's self-test:\n")
-		}
-		fmt.Fprintln(&b, strings.TrimSuffix(fmt.Sprintf("  %-9s  %s: %s", c.Status, c.Name, c.Detail), ": "))
-	}
-	return strings.TrimSuffix(b.String(), "\n")
-}
-
-// errUnchecked marks a check that could not be made.
-var errUnchecked = errors.New("not checked")
+const errUnchecked = conform.Skip("it needs a click")
 
 // Conform checks that a harness keeps its promises. With a way to click, it adds
 // boxes that make no sound and has them undone again; use a scratch patch all
@@ -74,18 +58,19 @@ func Conform(ctx context.Context, client *maxmsp.Client, opts *ConformOptions) (
 		{"an unknown class fails the batch and leaves nothing behind", s.rollsBack},
 		{"a 600-box canvas arrives whole", s.scales},
 	} {
-		check := maxmsp.Check{Name: c.name, Status: "pass"}
-		if err := c.run(); errors.Is(err, errUnchecked) {
-			check.Status = "unchecked"
-		} else if err != nil {
-			check.Status, check.Detail = "fail", err.Error()
+		err := c.run()
+		if report.Add(c.name, "", err) {
 			failures = append(failures, fmt.Errorf("maxtest: %s: %w", c.name, err))
 		}
-		if report.Checks = append(report.Checks, check); ctx.Err() != nil {
+		if ctx.Err() != nil {
 			break
 		}
 	}
-	report.Harness = *s.info
+	report.Device = fmt.Sprintf("Max %s, box text readable: %t, simulated: %t", s.info.MaxVersion, s.info.ReadsText, s.info.Simulated)
+	for _, c := range s.info.SelfTest {
+		c.Name = "self-test, " + c.Name
+		report.Checks = append(report.Checks, c)
+	}
 	return report, errors.Join(failures...)
 }
 
@@ -192,7 +177,7 @@ func (s *suite) selfTests() error {
 	if err != nil {
 		return err
 	}
-	if s.info = info; len(info.SelfTest) == 0 || slices.ContainsFunc(info.SelfTest, func(c maxmsp.Check) bool { return c.Status == "fail" }) {
+	if s.info = info; len(info.SelfTest) == 0 || slices.ContainsFunc(info.SelfTest, func(c maxmsp.Check) bool { return c.Status == conform.Fail }) {
 		return fmt.Errorf("the harness says: %s", info.Notice)
 	}
 	return s.unchanged()

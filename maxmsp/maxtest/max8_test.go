@@ -38,5 +38,5 @@ func TestMax8Conforms(t *testing.T) {
 	m, _ := drone(t, &Options{Max8: true})
 	report, err := Conform(t.Context(), m.Client(), clicker(m))
 	require.NoError(t, err)
-	assert.Contains(t, report.String(), "unchecked  a whole float")
+	assert.Contains(t, report.String(), "skip  self-test, a whole float")
 }

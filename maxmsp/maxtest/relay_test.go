@@ -125,7 +125,8 @@ func TestBothRelaysConform(t *testing.T) {
 		info, err := client.Info(t.Context())
 		require.NoError(t, err)
 		require.Len(t, info.SelfTest, 12)
-		for _, c := range append(report.Checks, info.SelfTest...) {
+		require.Len(t, report.Checks, 9+12)
+		for _, c := range append(report.Checks[:9], info.SelfTest...) { // the self-test ends after the report is made
 			assert.Equal(t, "pass", c.Status, c.Name)
 		}
 	})

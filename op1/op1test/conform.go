@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
+	"github.com/backline/backline/internal/conform"
 	"github.com/backline/backline/op1"
 )
 
@@ -19,27 +19,10 @@ type ConformOptions struct {
 	Play bool
 }
 
-// An Outcome is how one check went.
-type Outcome string
-
-// The outcomes.
-const (
-	Passed  Outcome = "passed"
-	Failed  Outcome = "failed"
-	Skipped Outcome = "skipped" // not run, or about something that a unit need not do
-)
-
-// A Check is one claim about a port, and what was seen.
-type Check struct {
-	Name    string  `json:"name"`
-	Outcome Outcome `json:"outcome"`
-	Detail  string  `json:"detail,omitempty"`
-}
-
-// A Report is what [Conform] found.
+// A Report is what [Conform] found: the Device, its Checks, and what the checks
+// that play learned of it. It prints as text to read or share.
 type Report struct {
-	Device op1.Info `json:"device"`
-	Checks []Check  `json:"checks"`
+	conform.Report
 	// MIDIChannel is the one that the unit answers to, and Track the selected
 	// tape track. They and Latency are 0 unless a note was heard.
 	MIDIChannel int           `json:"midi_channel,omitempty"`
@@ -47,32 +30,14 @@ type Report struct {
 	Latency     time.Duration `json:"latency_ns,omitempty"`
 }
 
-// String gives the report as text to read or share.
-func (r *Report) String() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s, %d channels\n", r.Device.Name, r.Device.Channels)
-	for _, c := range r.Checks {
-		fmt.Fprintf(&b, "  %-7s  %s", c.Outcome, c.Name)
-		if c.Detail != "" {
-			fmt.Fprintf(&b, ": %s", c.Detail)
-		}
-		b.WriteByte('\n')
-	}
-	return b.String()
-}
-
 // checkTimeout, on the wall clock, ends a check of a port that hangs.
 const checkTimeout = 60 * time.Second
-
-// A skip is a check's way of saying that it could not be made.
-type skip string
-
-func (s skip) Error() string { return string(s) }
 
 // A suite is one run of the checks.
 type suite struct {
 	port   op1.Port
 	opts   ConformOptions
+	info   op1.Info // of the connection with the most channels
 	report Report
 }
 
@@ -107,20 +72,15 @@ func Conform(ctx context.Context, port op1.Port, opts *ConformOptions) (*Report,
 		limited, cancel := context.WithTimeout(ctx, checkTimeout)
 		detail, err := c.run(s, limited)
 		cancel()
-		result := Check{Name: c.name, Outcome: Passed, Detail: detail}
-		var skipped skip
 		switch {
-		case n == 0 && s.report.Device.Name == "" && err != nil:
+		case n == 0 && s.info.Name == "" && err != nil:
 			return nil, err
 		case ctx.Err() != nil:
 			return &s.report, ctx.Err()
-		case errors.As(err, &skipped):
-			result.Outcome, result.Detail = Skipped, string(skipped)
-		case err != nil:
-			result.Outcome, result.Detail = Failed, err.Error()
+		}
+		if s.report.Add(c.name, detail, err) {
 			failures = append(failures, fmt.Errorf("op1test: %s: %w", c.name, err))
 		}
-		s.report.Checks = append(s.report.Checks, result)
 	}
 	return &s.report, errors.Join(failures...)
 }
@@ -131,8 +91,9 @@ func (s *suite) with(ctx context.Context, cfg op1.Config, check func(op1.Conn) e
 	if err != nil {
 		return err
 	}
-	if info := conn.Info(); info.Channels >= s.report.Device.Channels {
-		s.report.Device = info
+	if info := conn.Info(); info.Channels >= s.info.Channels {
+		s.info = info
+		s.report.Device = fmt.Sprintf("%s, %d channels", info.Name, info.Channels)
 	}
 	return errors.Join(check(conn), conn.Close())
 }

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/backline/backline/internal/conform"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test/internal/signal"
 )
@@ -78,7 +79,7 @@ func (s *suite) answers(ctx context.Context) (string, error) {
 		return err
 	})
 	if err != nil || reply.Load() == nil {
-		return "", cmp.Or[error](err, skip("no answer in a second, which only one report expects of a unit"))
+		return "", cmp.Or[error](err, conform.Skip("no answer in a second, which only one report expects of a unit"))
 	}
 	return fmt.Sprintf("% X", *reply.Load()), nil
 }
@@ -137,8 +138,8 @@ func (s *suite) captures(ctx context.Context) (string, error) {
 		return "", errors.New("a block came after Close")
 	case t.fault != nil:
 		return "", t.fault
-	case t.channels != s.report.Device.Channels:
-		return "", fmt.Errorf("the blocks have %d channels, and Info says %d", t.channels, s.report.Device.Channels)
+	case t.channels != s.info.Channels:
+		return "", fmt.Errorf("the blocks have %d channels, and Info says %d", t.channels, s.info.Channels)
 	case signal.Duration(atClose) < end-inFlight:
 		return "", fmt.Errorf("only %v of %v had been delivered by Close", signal.Duration(atClose), end)
 	}

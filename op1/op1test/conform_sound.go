@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/backline/backline/internal/conform"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test/internal/signal"
 )
@@ -79,7 +80,7 @@ func strike(ctx context.Context, conn op1.Conn, channel int) (sent time.Duration
 
 func (s *suite) findsChannel(ctx context.Context) (string, error) {
 	if !s.opts.Play {
-		return "", skip("it would play notes")
+		return "", conform.Skip("it would play notes")
 	}
 	var e ear
 	err := s.with(ctx, op1.Config{Capture: e.capture}, func(conn op1.Conn) error {
@@ -103,7 +104,7 @@ func (s *suite) findsChannel(ctx context.Context) (string, error) {
 
 func (s *suite) hearsNote(ctx context.Context) (string, error) {
 	if s.report.MIDIChannel == 0 {
-		return "", skip("it needs the MIDI channel")
+		return "", conform.Skip("it needs the MIDI channel")
 	}
 	var e ear
 	err := s.with(ctx, op1.Config{Capture: e.capture}, func(conn op1.Conn) error {
@@ -131,7 +132,7 @@ func (s *suite) hearsNote(ctx context.Context) (string, error) {
 // placeNote checks the order of the channels: the live sound belongs on one
 // track's pair, and on the main mix if there is one.
 func (s *suite) placeNote(pairs [5]bool) error {
-	channels := s.report.Device.Channels
+	channels := s.info.Channels
 	if channels == 2 {
 		return nil
 	}

@@ -2,6 +2,7 @@ package op1test_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 	"time"
 
@@ -20,9 +21,9 @@ func TestTheSimulatorConformsAndIsFoundOnItsChannel(t *testing.T) {
 		}))
 		report, err := op1test.Conform(t.Context(), sim, &op1test.ConformOptions{Play: true})
 		require.NoError(t, err)
-		assert.NotContains(t, report.String(), "skipped")
+		assert.NotContains(t, report.String(), "skip  ")
 		assert.Equal(t, 5, report.MIDIChannel)
-		assert.Equal(t, channels, report.Device.Channels)
+		assert.Contains(t, report.Device, fmt.Sprintf(", %d channels", channels))
 		assert.InDelta(t, 0.008, report.Latency.Seconds(), 0.0005)
 		if channels > 2 {
 			assert.Equal(t, 3, report.Track)
@@ -100,7 +101,7 @@ func TestConformFindsEachBreach(t *testing.T) {
 		port.Port = op1test.New(nil)
 		report, err := op1test.Conform(t.Context(), port, &op1test.ConformOptions{Play: true})
 		assert.ErrorContains(t, err, want)
-		assert.Contains(t, report.String(), "failed")
+		assert.Contains(t, report.String(), "FAIL  ")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backline/backline/internal/conform"
 	"github.com/backline/backline/xr18"
 	"github.com/backline/backline/xr18/internal/wire"
 	"github.com/backline/backline/xr18/param"
@@ -24,34 +25,9 @@ type ConformOptions struct {
 	Conn net.PacketConn
 }
 
-// Check is the outcome of one claim about the protocol.
-type Check struct {
-	Claim   string
-	Skipped bool
-	Problem string // empty if the claim holds
-}
-
-// Report is what [Conform] found. It holds no name or value of the board.
-type Report struct {
-	Model, Firmware string
-	Checks          []Check
-}
-
-// String gives a line for each check.
-func (r *Report) String() string {
-	lines := []string{fmt.Sprintf("%s, firmware %s", r.Model, r.Firmware)}
-	for _, c := range r.Checks {
-		switch {
-		case c.Skipped:
-			lines = append(lines, "skip  "+c.Claim)
-		case c.Problem != "":
-			lines = append(lines, fmt.Sprintf("FAIL  %s: %s", c.Claim, c.Problem))
-		default:
-			lines = append(lines, "ok    "+c.Claim)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
+// Report is what [Conform] found: the Device and its Checks. It prints as text
+// that holds no name or value of the board.
+type Report = conform.Report
 
 // The parameters that the checks write. Neither is heard unless channel 16 is in
 // an automix group.
@@ -92,17 +68,16 @@ func Conform(ctx context.Context, address string, opts *ConformOptions) (*Report
 	if err != nil || len(identity.Values) < 4 {
 		return nil, fmt.Errorf("xr18test: %w at %s", xr18.ErrUnreachable, address)
 	}
-	report := &Report{Model: identity.Values[2].String(), Firmware: identity.Values[3].String()}
+	report := &Report{Device: fmt.Sprintf("%s, firmware %s", identity.Values[2].String(), identity.Values[3].String())}
 	failed := 0
 	for _, c := range claims {
-		check := Check{Claim: c.claim, Skipped: c.writes && !opts.Write || ctx.Err() != nil}
-		if !check.Skipped {
-			if err := c.check(p); err != nil {
-				check.Problem = err.Error()
-				failed++
-			}
+		var err error = conform.Skip("")
+		if ctx.Err() == nil && (opts.Write || !c.writes) {
+			err = c.check(p)
 		}
-		report.Checks = append(report.Checks, check)
+		if report.Add(c.claim, "", err) {
+			failed++
+		}
 	}
 	if failed > 0 {
 		return report, fmt.Errorf("xr18test: %d of %d checks failed", failed, len(claims))
