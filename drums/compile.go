@@ -166,7 +166,7 @@ func (c *compiler) warnings() []score.Problem {
 			}
 		}
 	}
-	return slices.Concat(c.grid.Warnings, c.grid.Kit.Warnings(), lenient.Convert[[]score.Problem](warnings))
+	return slices.Concat(c.grid.Warnings, c.grid.Kit.Warnings(), warnings)
 }
 
 // unmatched says why a row will not sound as its name promises, or returns "".

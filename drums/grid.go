@@ -134,5 +134,5 @@ func refusal(problems lenient.Problems) error {
 	if len(problems) == 0 {
 		return nil
 	}
-	return fmt.Errorf("drums: %w", lenient.Convert[score.Problems](problems))
+	return fmt.Errorf("drums: %w", problems)
 }

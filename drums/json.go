@@ -49,7 +49,7 @@ func (g *Grid) UnmarshalJSON(data []byte) error {
 	if doc.RawPatterns != nil {
 		g.Patterns = r.patterns(doc.RawPatterns)
 	}
-	g.Warnings = lenient.Convert[[]score.Problem](r.unknown.Warnings())
+	g.Warnings = r.unknown.Warnings()
 	r.problems.Merge(g.check().problems)
 	return refusal(r.problems)
 }

@@ -133,7 +133,7 @@ func (k *Kit) Warnings() []score.Problem {
 	for i := range warnings {
 		warnings[i].Path = lenient.Join("kit", warnings[i].Path)
 	}
-	return lenient.Convert[[]score.Problem](warnings)
+	return warnings
 }
 
 type (

@@ -73,7 +73,7 @@ var validID = regexp.MustCompile(`^[\w-]{1,64}$`)
 
 // Stage checks a batch against the canvas and puts it before the person. The
 // patch does not change until they click Apply. If the batch is at fault,
-// nothing is staged and the error is [patch.Problems], with every fault.
+// nothing is staged and the error holds [patch.Problems], with every fault.
 func (c *Client) Stage(ctx context.Context, batch Batch) (report *Report, err error) {
 	id := strings.ToLower(rand.Text()[:10])
 	for range stageAttempts {
@@ -136,7 +136,7 @@ func check(level *patch.Patcher, ops []patch.Op) (*patch.Preview, error) {
 	}
 	preview, err := level.Preview(ops)
 	if faults, ok := errors.AsType[patch.Problems](err); ok || len(problems) > 0 {
-		return nil, append(lenient.Convert[patch.Problems](problems), faults...)
+		return nil, fmt.Errorf("patch: %w", append(problems, faults...))
 	}
 	return preview, err
 }

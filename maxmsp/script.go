@@ -35,12 +35,12 @@ func ParseScript(script string) ([]patch.Op, error) {
 			if err != nil {
 				problems.Add(fmt.Sprint("line ", i+1), "%v", err)
 			} else if ops = append(ops, op); len(ops) > patch.MaxOps {
-				return nil, patch.Problems{{Path: fmt.Sprint("line ", i+1), Message: fmt.Sprintf("a batch holds at most %d operations; split it", patch.MaxOps)}}
+				return nil, fmt.Errorf("patch: %w", patch.Problems{{Path: fmt.Sprint("line ", i+1), Message: fmt.Sprintf("a batch holds at most %d operations; split it", patch.MaxOps)}})
 			}
 		}
 	}
 	if len(problems) > 0 {
-		return nil, lenient.Convert[patch.Problems](problems)
+		return nil, fmt.Errorf("patch: %w", problems)
 	}
 	return ops, nil
 }

@@ -55,11 +55,7 @@ func (ps *problems) err() error {
 	if len(ps.list) == 0 {
 		return nil
 	}
-	list := make(score.Problems, len(ps.list))
-	for i, p := range ps.list {
-		list[i] = score.Problem(p)
-	}
-	return fmt.Errorf("%w: %w", ErrRefused, list)
+	return fmt.Errorf("%w: %w", ErrRefused, ps.list)
 }
 
 func refuse(place, format string, args ...any) error {

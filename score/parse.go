@@ -53,7 +53,7 @@ func (s *Score) UnmarshalJSON(data []byte) error {
 		return refusal(lenient.Problems{{Message: why}})
 	}
 	*s = Score(doc.fields)
-	s.Warnings = lenient.Convert[[]Problem](unknown.Warnings())
+	s.Warnings = unknown.Warnings()
 	problems.Merge(s.problems())
 	return refusal(problems)
 }

@@ -21,13 +21,13 @@ type Preview struct {
 }
 
 // Preview checks ops against p and applies them to a copy. If any is at fault,
-// the error is [Problems] and lists every fault.
+// the error holds [Problems] and lists every fault.
 func (p *Patcher) Preview(ops []Op) (*Preview, error) {
 	return (&File{Patcher: p}).edit(ops, true)
 }
 
 // Apply changes the patch by ops, all of them or none, and returns any warnings.
-// If an operation is at fault, the error is [Problems] and lists every fault.
+// If an operation is at fault, the error holds [Problems] and lists every fault.
 //
 // In a [SetAttr], the name "thispatcher" stands for the patcher itself.
 func (f *File) Apply(ops []Op) ([]Problem, error) {
@@ -41,7 +41,7 @@ func (f *File) Apply(ops []Op) ([]Problem, error) {
 
 func (f *File) edit(ops []Op, running bool) (*Preview, error) {
 	if len(ops) > MaxOps {
-		return nil, Problems{{"ops", fmt.Sprintf("%d operations are more than the %d that a batch may hold; split it", len(ops), MaxOps)}}
+		return nil, fmt.Errorf("patch: %w", Problems{{Path: "ops", Message: fmt.Sprintf("%d operations are more than the %d that a batch may hold; split it", len(ops), MaxOps)}})
 	}
 	e := &editor{ops: slices.Clone(ops), running: running, entered: map[*Patcher]*level{}}
 	top := e.open(f.Patcher.Clone(), nil, nil)
@@ -56,10 +56,10 @@ func (f *File) edit(ops []Op, running bool) (*Preview, error) {
 		l.finish()
 	}
 	if len(e.problems) > 0 {
-		return nil, lenient.Convert[Problems](e.problems)
+		return nil, fmt.Errorf("patch: %w", e.problems)
 	}
 	e.warnOfNewFindings(f, top.p)
-	return &Preview{Patcher: top.p, Ops: e.ops, Warnings: lenient.Convert[Problems](e.warnings)}, nil
+	return &Preview{Patcher: top.p, Ops: e.ops, Warnings: e.warnings}, nil
 }
 
 // warnOfNewFindings passes on what the lint finds after the edit and did not before.

@@ -100,31 +100,10 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// A Problem is one fault in a batch, with its place, such as "ops[3].inlet".
-type Problem struct {
-	Path    string `json:"path,omitempty"`
-	Message string `json:"message"`
-}
+// A Problem is one fault in a batch. Its Path names the place, such as
+// "ops[3].inlet", and its Message says what is wrong.
+type Problem = lenient.Problem
 
-// Problems is every fault found in a batch. As an error, it means that nothing
-// was changed.
-type Problems []Problem
-
-func (ps Problems) Error() string { return "patch: " + ps.shared().Error() }
-
-// As lets backline's other packages list the faults one by one.
-func (ps Problems) As(target any) bool {
-	list, ok := target.(*lenient.Problems)
-	if ok {
-		*list = ps.shared()
-	}
-	return ok
-}
-
-func (ps Problems) shared() lenient.Problems {
-	list := make(lenient.Problems, len(ps))
-	for i, p := range ps {
-		list[i] = lenient.Problem(p)
-	}
-	return list
-}
+// Problems is a slice of [Problem], with every fault found in a batch. An error
+// that holds it means that nothing was changed.
+type Problems = lenient.Problems

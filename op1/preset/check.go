@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/op1"
 )
@@ -12,13 +13,9 @@ import (
 // MaxOctave is the furthest from 0 that a field was seen to set a preset's octave.
 const MaxOctave = 2
 
-// A Problem is one fault, with the key or option that it is in, such as adsr[7].
-type Problem struct {
-	Path    string `json:"path"`
-	Message string `json:"message"`
-}
-
-func (p Problem) String() string { return p.Path + ": " + p.Message }
+// A Problem is one fault. Its Path is the key or option that it is in, such as
+// adsr[7], and its Message says what is wrong.
+type Problem = lenient.Problem
 
 // Problems is every fault found. Authoring functions return it as their error.
 type Problems []Problem
@@ -32,7 +29,7 @@ func (ps Problems) Error() string {
 }
 
 func (ps *Problems) add(path, format string, args ...any) {
-	*ps = append(*ps, Problem{path, fmt.Sprintf(format, args...)})
+	*ps = append(*ps, Problem{Path: path, Message: fmt.Sprintf(format, args...)})
 }
 
 func (ps Problems) mentions(key string) bool {
@@ -44,7 +41,7 @@ func (ps Problems) mentions(key string) bool {
 // a value outside its limits.
 func (p *Preset) Problems() Problems {
 	if p.doc == nil {
-		return Problems{{"file", "there is none"}}
+		return Problems{{Path: "file", Message: "there is none"}}
 	}
 	doc := p.document()
 	_, problems := doc.settings()

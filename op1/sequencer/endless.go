@@ -76,7 +76,7 @@ func refusal(problems lenient.Problems) error {
 	if len(problems) == 0 {
 		return nil
 	}
-	return fmt.Errorf("sequencer: %w", lenient.Convert[score.Problems](problems))
+	return fmt.Errorf("sequencer: %w", problems)
 }
 
 // Estimate returns how long [Endless.Enter] would take on a real unit, or the

@@ -112,7 +112,7 @@ func (s *Song) check() error {
 		problems.Within(fmt.Sprintf("lines[%d].beat", i), line.Beat, 0, lastBeat)
 	}
 	if len(problems) > 0 {
-		return fmt.Errorf("voice: %w", lenient.Convert[score.Problems](problems))
+		return fmt.Errorf("voice: %w", problems)
 	}
 	return checkAmount(texts...)
 }

@@ -121,5 +121,5 @@ func refusal(problems lenient.Problems) error {
 	if len(problems) == 0 {
 		return nil
 	}
-	return fmt.Errorf("arrange: %w", lenient.Convert[score.Problems](problems))
+	return fmt.Errorf("arrange: %w", problems)
 }

@@ -77,7 +77,7 @@ func (c *compiler) trackWarnings() []score.Problem {
 			first[part.Track] = part.Name
 		}
 	}
-	return lenient.Convert[[]score.Problem](warnings)
+	return warnings
 }
 
 func (c *compiler) stopped() bool { return c.overLimit || len(c.problems) > lenient.MaxProblems }
@@ -198,7 +198,7 @@ func (c *compiler) addPart(part *Part) {
 	}
 	c.piece.Parts = append(c.piece.Parts, CompiledPart{
 		Name: part.Name, Sound: sound, Track: part.Track, Score: s,
-		Sections: played, Warnings: lenient.Convert[[]score.Problem](c.warnings),
+		Sections: played, Warnings: c.warnings,
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/backline/backline/internal/lenient"
-	"github.com/backline/backline/score"
 )
 
 // longestWalk is the most sections that a graph's edges may lead through.
@@ -80,7 +79,7 @@ func (a *Arrangement) UnmarshalJSON(data []byte) error {
 	if len(g.Edges) == 0 && g.Start != "" {
 		r.unused.Add("start", `has no effect without "edges"; give an "order"`)
 	}
-	a.Warnings = lenient.Convert[[]score.Problem](append(r.unknown.Warnings(), r.unused...))
+	a.Warnings = append(r.unknown.Warnings(), r.unused...)
 	r.problems.Merge(a.compile().problems)
 	return refusal(r.problems)
 }

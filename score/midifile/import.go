@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/backline/backline/drums"
-	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/score"
 )
@@ -75,7 +74,7 @@ func Import(data []byte, opts *Options) (*Piece, error) {
 	}
 	f, problems := readFile(data)
 	if len(problems) > 0 {
-		return nil, fmt.Errorf("midifile: %w", lenient.Convert[score.Problems](problems))
+		return nil, fmt.Errorf("midifile: %w", problems)
 	}
 	all := f.parts()
 	chosen, warnings, err := opts.choose(all)

@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/xr18"
@@ -47,11 +48,9 @@ var (
 	ErrNotAScene = errors.New("scene: this is neither an X AIR scene nor a JSON preset")
 )
 
-// Problem is one fault in a scene.
-type Problem struct {
-	Line    int // 0 in a JSON preset
-	Message string
-}
+// Problem is one fault in a scene. Its Path is its line, such as "line 7", and is
+// empty in a JSON preset. Its Message says what is wrong.
+type Problem = lenient.Problem
 
 // DamageError reports a damaged scene, with every fault in it.
 type DamageError struct{ Problems []Problem }
@@ -61,10 +60,7 @@ func (e *DamageError) Error() string {
 	ps := e.Problems
 	lines := []string{"scene: the file is damaged, so none of it is used:"}
 	for _, p := range ps[:min(len(ps), shown)] {
-		if p.Line > 0 {
-			p.Message = fmt.Sprintf("line %d: %s", p.Line, p.Message)
-		}
-		lines = append(lines, p.Message)
+		lines = append(lines, p.String())
 	}
 	if len(ps) > shown {
 		lines = append(lines, fmt.Sprintf("and %d more", len(ps)-shown))
@@ -73,7 +69,11 @@ func (e *DamageError) Error() string {
 }
 
 func (e *DamageError) add(line int, format string, args ...any) {
-	e.Problems = append(e.Problems, Problem{line, strings.TrimPrefix(fmt.Sprintf(format, args...), "param: ")})
+	p := Problem{Message: strings.TrimPrefix(fmt.Sprintf(format, args...), "param: ")}
+	if line > 0 {
+		p.Path = fmt.Sprint("line ", line)
+	}
+	e.Problems = append(e.Problems, p)
 }
 
 // Parse reads a scene in either format. A scene may be partial, and where it

@@ -186,7 +186,7 @@ func TestADamagedSceneIsRefusedWithEveryLine(t *testing.T) {
 	damage, ok := errors.AsType[*scene.DamageError](err)
 	require.True(t, ok)
 	for i, p := range damage.Problems {
-		assert.Equal(t, i+2, p.Line)
+		assert.Equal(t, fmt.Sprint("line ", i+2), p.Path)
 	}
 	assert.Len(t, damage.Problems, 7)
 	assert.ErrorContains(t, err, `line 2: /ch/01/mix/fader takes -90 to +10 dB, or -inf, not "loud"`)
