@@ -35,7 +35,8 @@ func readCells(row string) (cells []cell, problems []error) {
 		case strings.ContainsRune(".xXorR", r):
 			cells = append(cells, cell(r))
 		default:
-			if cells = append(cells, rest); len(problems) < 3 {
+			cells = append(cells, rest)
+			if len(problems) < 3 {
 				problems = append(problems, fmt.Errorf("step %d: %q is not a cell; use x, X, o, r, R or . for a rest", len(cells), r))
 			}
 		}

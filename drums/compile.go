@@ -102,7 +102,8 @@ func (c *compiler) readPatterns() {
 		}
 		named[written.Name] = true
 		p := c.readPattern(written)
-		if cells += p.bars * c.grid.StepsPerBar * len(p.rows); cells > MaxCells {
+		cells += p.bars * c.grid.StepsPerBar * len(p.rows)
+		if cells > MaxCells {
 			c.problems.Add("patterns", "%v", errTooManyCells)
 			c.patterns = nil
 			return
@@ -121,14 +122,16 @@ func (c *compiler) readOrder() {
 			return
 		}
 	}
-	if c.runs = o.runs; len(c.runs) == 0 {
+	c.runs = o.runs
+	if len(c.runs) == 0 {
 		for _, p := range c.patterns {
 			c.runs = append(c.runs, run{p, 1})
 		}
 	}
 	bars, notes := 0, 0
 	for _, r := range c.runs {
-		if bars, notes = bars+r.times*r.pattern.bars, notes+r.times*r.pattern.notes; bars > MaxBars || notes > score.MaxNotes {
+		bars, notes = bars+r.times*r.pattern.bars, notes+r.times*r.pattern.notes
+		if bars > MaxBars || notes > score.MaxNotes {
 			c.problems.Add("arrangement", "it is over the limit of %d bars or %d notes; use fewer repeats", MaxBars, score.MaxNotes)
 			return
 		}

@@ -98,7 +98,8 @@ type reader struct {
 
 func (r *reader) members(path string, raw []byte) []lenient.Member {
 	members, err := lenient.Members(raw)
-	if r.problems.Nest(path, err); tooMany(&r.problems, path, len(members)) {
+	r.problems.Nest(path, err)
+	if tooMany(&r.problems, path, len(members)) {
 		return nil
 	}
 	return members

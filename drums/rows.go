@@ -98,7 +98,8 @@ func (r *reader) steps(path string, tokens []string) stepList {
 // spellOut adds the lists to a pattern as rows of cells.
 func (r *reader) spellOut(path string, p *Pattern, lists map[string]stepList) {
 	length := r.length(p, lists)
-	if r.cells += length * len(lists); r.cells > MaxCells {
+	r.cells += length * len(lists)
+	if r.cells > MaxCells {
 		r.problems.Merge(lenient.Problems{{Path: "patterns", Message: errTooManyCells.Error()}})
 		return
 	}

@@ -77,7 +77,8 @@ var validID = regexp.MustCompile(`^[\w-]{1,64}$`)
 func (c *Client) Stage(ctx context.Context, batch Batch) (report *Report, err error) {
 	id := strings.ToLower(rand.Text()[:10])
 	for range stageAttempts {
-		if report, err = c.stage(ctx, id, batch); !errors.Is(err, ErrChanged) {
+		report, err = c.stage(ctx, id, batch)
+		if !errors.Is(err, ErrChanged) {
 			break
 		}
 	}

@@ -77,7 +77,8 @@ func (c *Client) Canvas(ctx context.Context) (*Canvas, error) {
 	if !reply.ReadsText || strings.HasSuffix(strings.ToLower(reply.Filepath), ".amxd") {
 		saved = cmp.Or(savedFile(runtime.GOOS, reply.Filepath), saved)
 	}
-	if canvas.Device = saved.Device; !reply.ReadsText && saved.Patcher != nil {
+	canvas.Device = saved.Device
+	if !reply.ReadsText && saved.Patcher != nil {
 		canvas.Text = TextFromFile
 	} else if !reply.ReadsText {
 		canvas.Text = TextMissing

@@ -34,8 +34,11 @@ func ParseScript(script string) ([]patch.Op, error) {
 			op, err := parseMessage(message)
 			if err != nil {
 				problems.Add(fmt.Sprint("line ", i+1), "%v", err)
-			} else if ops = append(ops, op); len(ops) > patch.MaxOps {
-				return nil, fmt.Errorf("patch: %w", patch.Problems{{Path: fmt.Sprint("line ", i+1), Message: fmt.Sprintf("a batch holds at most %d operations; split it", patch.MaxOps)}})
+			} else {
+				ops = append(ops, op)
+				if len(ops) > patch.MaxOps {
+					return nil, fmt.Errorf("patch: %w", patch.Problems{{Path: fmt.Sprint("line ", i+1), Message: fmt.Sprintf("a batch holds at most %d operations; split it", patch.MaxOps)}})
+				}
 			}
 		}
 	}

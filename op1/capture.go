@@ -155,7 +155,8 @@ func (c *capture) fill(rec *Recording, silenceHint string) error {
 	}
 	live := c.livePair(rec.active)
 	rec.LiveChannels = [2]int{2*live + 1, 2*live + 2}
-	if rec.Silent = !rec.active[live]; rec.Silent {
+	rec.Silent = !rec.active[live]
+	if rec.Silent {
 		rec.Hint = strings.TrimSpace(silenceHint + " " + rec.Device.SilenceHint)
 	}
 	if n := len(c.dropouts); n > 0 {

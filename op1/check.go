@@ -193,7 +193,8 @@ func polyphony(t *score.Timeline) (most int, at time.Duration) {
 		switch {
 		case e.Kind == score.NoteOn && !down[e.Number]:
 			down[e.Number] = true
-			if held++; held > most {
+			held++
+			if held > most {
 				most, at = held, e.At
 			}
 		case e.Kind == score.NoteOff && down[e.Number]:

@@ -121,7 +121,8 @@ func (c Constraints) Tighten(by Constraints) (Constraints, []string, error) {
 		}
 	}
 	if mark("notes", !strings.Contains(c.Notes, by.Notes)) {
-		if c.Notes = strings.TrimSpace(c.Notes + "\n" + by.Notes); len(c.Notes) > MaxText {
+		c.Notes = strings.TrimSpace(c.Notes + "\n" + by.Notes)
+		if len(c.Notes) > MaxText {
 			return Constraints{}, nil, fmt.Errorf("op1: the notes would come to over %d bytes; shorten them", MaxText)
 		}
 	}

@@ -107,7 +107,8 @@ func (d *Device) Panic(ctx context.Context) (Info, error) {
 	}
 	err = sendAll(conn, everyKey().silence(d.opts.Channel, d.Beliefs().TapeRunning))
 	info := conn.Info()
-	if err = errors.Join(err, conn.Close()); err != nil {
+	err = errors.Join(err, conn.Close())
+	if err != nil {
 		return info, err
 	}
 	return info, d.believe(func(b *Beliefs) { b.TapeRunning, b.Pedal = false, false })

@@ -68,7 +68,8 @@ func (d *Device) Randomizes(p Program) (slots []Slot) {
 	beliefs, now := d.Beliefs(), time.Now()
 	for _, m := range p.messages() {
 		m.channel = cmp.Or(m.channel, d.opts.Channel)
-		if beliefs.follow(m, p.Armed, now); m.triggers(cc.Randomize) && !slices.Contains(slots, beliefs.Slot()) {
+		beliefs.follow(m, p.Armed, now)
+		if m.triggers(cc.Randomize) && !slices.Contains(slots, beliefs.Slot()) {
 			slots = append(slots, beliefs.Slot())
 		}
 	}

@@ -49,11 +49,13 @@ func (d *Device) Rehearse(song *score.Score, opts *PlayOptions) (*Performance, e
 	p := &Performance{Program: program, Score: song.WithDefaults()}
 	var err error
 	if opts.Fit {
-		if p.Score, p.Fitted, err = d.fit(p.Score, opts.Slot); err != nil {
+		p.Score, p.Fitted, err = d.fit(p.Score, opts.Slot)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if p.Timeline, err = p.Score.Compile(); err != nil {
+	p.Timeline, err = p.Score.Compile()
+	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	p.Warnings = d.warnings(p.Program)

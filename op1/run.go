@@ -33,10 +33,12 @@ func (d *Device) Run(ctx context.Context, p Program) (*Recording, error) {
 	}
 	defer done()
 	r := &run{dev: d, program: p}
-	if r.limits, err = d.Constraints(); err != nil {
+	r.limits, err = d.Constraints()
+	if err != nil {
 		return nil, err
 	}
-	if r.messages, err = d.admit(p, r.limits, new(d.Beliefs())); err != nil {
+	r.messages, err = d.admit(p, r.limits, new(d.Beliefs()))
+	if err != nil {
 		return nil, err
 	}
 	rec := &Recording{Timeline: p.Timeline, Warnings: d.warnings(p), Drums: d.kindFor(p.Slot) == Drum, Latency: d.latency}
@@ -44,7 +46,8 @@ func (d *Device) Run(ctx context.Context, p Program) (*Recording, error) {
 	if err := r.open(ctx); err != nil {
 		return nil, cause(ctx, err)
 	}
-	if err = cause(ctx, r.play(ctx)); errors.Is(err, context.Canceled) && !errors.Is(err, ErrPanicked) {
+	err = cause(ctx, r.play(ctx))
+	if errors.Is(err, context.Canceled) && !errors.Is(err, ErrPanicked) {
 		err = fmt.Errorf("op1: stopped %.1f s in: %w", max(0, r.now.Seconds()), err)
 	}
 	rec.Device, rec.Events, rec.Elapsed = r.info, r.sent, max(0, r.now)
@@ -116,7 +119,8 @@ func (r *run) open(ctx context.Context) (err error) {
 	var cfg Config
 	p := r.program
 	if p.Audio != nil {
-		if r.playback, err = newPlayback(p.Audio); err != nil {
+		r.playback, err = newPlayback(p.Audio)
+		if err != nil {
 			return err
 		}
 		cfg.Playback = r.playback.fill
@@ -130,7 +134,8 @@ func (r *run) open(ctx context.Context) (err error) {
 	if p.Listen != nil {
 		cfg.MIDI = r.listen
 	}
-	if r.conn, err = r.dev.port.Open(ctx, cfg); err != nil {
+	r.conn, err = r.dev.port.Open(ctx, cfg)
+	if err != nil {
 		return err
 	}
 	r.info = r.conn.Info()
@@ -231,7 +236,8 @@ func (r *run) begin() error {
 	}
 	r.began = true
 	return r.dev.believe(func(b *Beliefs) {
-		if b.Unclean = true; leavesDrums {
+		b.Unclean = true
+		if leavesDrums {
 			b.Mode = Belief[Kind]{} // or a kill would leave a synth free of the key
 		}
 		b.TapeRunning = r.running || r.program.Armed || slices.ContainsFunc(r.messages, message.startsTape)
@@ -274,7 +280,8 @@ func (r *run) waitUntil(ctx context.Context, at time.Duration) error {
 		now, err := r.conn.Wait(ctx, timeOf(r.beat0)+step)
 		previous := r.now
 		r.now = max(r.now, now-timeOf(r.beat0))
-		if err = cmp.Or(err, r.playback.failure()); err != nil {
+		err = cmp.Or(err, r.playback.failure())
+		if err != nil {
 			return err
 		}
 		if r.now/pollEvery != previous/pollEvery && r.now > 0 && r.poll() {

@@ -236,7 +236,8 @@ func FuzzARunEndsQuiet(f *testing.F) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		b := newBench(t, op1.Options{Constraints: func() (*op1.Constraints, error) { // asked before every message
-			if cancelAt--; cancelAt == 0 {
+			cancelAt--
+			if cancelAt == 0 {
 				cancel()
 			}
 			return nil, nil

@@ -78,7 +78,8 @@ func (b *Builder) strike(beats float64, names []string) {
 
 // Rest moves the cursor on. A rest at the end lengthens the score.
 func (b *Builder) Rest(beats float64) *Builder {
-	if b.cursor += beats; b.cursor > b.score.LengthBeats {
+	b.cursor += beats
+	if b.cursor > b.score.LengthBeats {
 		b.score.LengthBeats = b.cursor
 	}
 	return b

@@ -45,7 +45,8 @@ func strikeKeys(notes []TimedNote) []Event {
 // many notes that took.
 func nextStroke(notes []*TimedNote) (stroke TimedNote, merged int) {
 	stroke = *notes[0]
-	for merged = 1; merged < len(notes); merged++ {
+	merged = 1
+	for ; merged < len(notes); merged++ {
 		next := notes[merged]
 		// Jitter must not pull a written unison apart into a flam.
 		if next.Beat != stroke.Beat && next.Start-stroke.Start >= unisonWindow {

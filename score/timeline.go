@@ -82,7 +82,8 @@ func (t *Timeline) Polyphony() (voices int, at time.Duration) {
 	for _, e := range t.Events {
 		switch e.Kind {
 		case NoteOn:
-			if held++; held > voices {
+			held++
+			if held > voices {
 				voices, at = held, e.At
 			}
 		case NoteOff:

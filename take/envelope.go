@@ -94,7 +94,8 @@ func (a *Audio) outline(ctx context.Context) (*outline, error) {
 		for _, sample := range block {
 			v := math.Abs(float64(sample))
 			peak, energy = max(peak, v), energy+v*v
-			if filled++; filled == frames*a.channels {
+			filled++
+			if filled == frames*a.channels {
 				o.peaks, o.powers = append(o.peaks, peak), append(o.powers, energy/float64(filled))
 				peak, energy, filled = 0, 0, 0
 			}

@@ -88,7 +88,8 @@ func Measure(ctx context.Context, audio *Audio, opts *MeasureOptions) (*Measurem
 	if err := m.measureLevels(ctx, part); err != nil {
 		return nil, err
 	}
-	if m.Loudness, err = audio.loudness(ctx, audio.frameAt(window.Start), audio.frameAt(window.End)); err != nil {
+	m.Loudness, err = audio.loudness(ctx, audio.frameAt(window.Start), audio.frameAt(window.End))
+	if err != nil {
 		return nil, err
 	}
 	spectrum, err := sound.centred.averageSpectrum(ctx)
@@ -116,7 +117,8 @@ func Measure(ctx context.Context, audio *Audio, opts *MeasureOptions) (*Measurem
 	} else if m.Pitch != nil && m.Pitch.isOneNote() {
 		m.Harmonics = spectrum.harmonics(m.Pitch.F0)
 	}
-	if m.Onsets, err = sound.mono.Onsets(ctx); err != nil {
+	m.Onsets, err = sound.mono.Onsets(ctx)
+	if err != nil {
 		return nil, err
 	}
 	if err := m.placeOnsets(ctx, audio); err != nil {
@@ -126,7 +128,8 @@ func Measure(ctx context.Context, audio *Audio, opts *MeasureOptions) (*Measurem
 }
 
 func (m *Measurement) measureLevels(ctx context.Context, a *Audio) (err error) {
-	if m.Levels, err = a.levels(ctx); err != nil {
+	m.Levels, err = a.levels(ctx)
+	if err != nil {
 		return err
 	}
 	if m.Levels.Invalid > 0 {

@@ -60,7 +60,8 @@ func (m *Measurement) measurePitch(ctx context.Context, mono *Audio, c *contour)
 		return err
 	}
 	m.Harmonicity = dsp.Round(dsp.Median(clarity), 3)
-	if m.Pitch = summarisePitch(track, len(clarity)); m.Pitch != nil {
+	m.Pitch = summarisePitch(track, len(clarity))
+	if m.Pitch != nil {
 		m.PitchTrack = track
 	}
 	return nil
@@ -98,7 +99,8 @@ func unbrokenRuns(track []float64) (runs [][]float64) {
 func summarisePitch(track []float64, sounding int) *PitchSummary {
 	var cents, longest []float64
 	for _, run := range unbrokenRuns(track) {
-		if cents = append(cents, run...); len(run) > len(longest) {
+		cents = append(cents, run...)
+		if len(run) > len(longest) {
 			longest = run
 		}
 	}

@@ -104,7 +104,8 @@ func newSpectrogram(audio *Audio, opts *SpectrogramOptions) (*spectrogram, error
 	if s.MaxHz == 0 && s.showsDrums() {
 		s.MaxHz = drumMaxHz
 	}
-	if s.MaxHz = cmp.Or(s.MaxHz, defaultMaxHz); math.IsNaN(s.MaxHz) || s.MaxHz < MinSpectrogramHz {
+	s.MaxHz = cmp.Or(s.MaxHz, defaultMaxHz)
+	if math.IsNaN(s.MaxHz) || s.MaxHz < MinSpectrogramHz {
 		return nil, fmt.Errorf("take: a spectrogram cannot stop at %g Hz; give %d or more", s.MaxHz, MinSpectrogramHz)
 	}
 	window, err := audio.clamp(s.Window)

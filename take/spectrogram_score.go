@@ -147,7 +147,8 @@ func (s *spectrogram) drawRollGrid(notes []drawnNote) pianoRoll {
 	roll := pianoRoll(slices.Sorted(maps.Keys(used)))
 	if len(roll) > 0 && !s.showsDrums() {
 		low, high := roll[0], roll[len(roll)-1]
-		for roll = nil; low <= high; low++ {
+		roll = nil
+		for ; low <= high; low++ {
 			roll = append(roll, low)
 		}
 	}

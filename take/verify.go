@@ -118,10 +118,12 @@ func (v *verification) report(ctx context.Context) (r *Report, err error) {
 	if from >= v.audio.Duration() {
 		from = 0
 	}
-	if r.Levels, err = v.audio.Slice(from, v.audio.Duration()).levels(ctx); err != nil {
+	r.Levels, err = v.audio.Slice(from, v.audio.Duration()).levels(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if r.Centroid, err = v.mono.Slice(from, v.audio.Duration()).centroidRange(); err != nil {
+	r.Centroid, err = v.mono.Slice(from, v.audio.Duration()).centroidRange()
+	if err != nil {
 		return nil, err
 	}
 	var offsets []float64

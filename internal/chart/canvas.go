@@ -185,7 +185,8 @@ func (c *Canvas) Fit(s string, width int) string {
 			r = ' '
 		}
 		advance, _ := c.face.GlyphAdvance(r)
-		if used += advance; used.Ceil() > width {
+		used += advance
+		if used.Ceil() > width {
 			return string(line) + "…"
 		}
 		line = append(line, r)

@@ -79,7 +79,8 @@ func (r *Resampler) Fill(dst []float32, first int, input []float32) {
 			phase, part := rest*r.phases/r.up, float32(rest*r.phases%r.up)/float32(r.up)
 			dst[i] = (1-part)*Dot(r.row(phase), x) + part*Dot(r.row(phase+1), x)
 		}
-		if at, rest = at+stride, rest+extra; rest >= r.up {
+		at, rest = at+stride, rest+extra
+		if rest >= r.up {
 			at, rest = at+1, rest-r.up
 		}
 	}

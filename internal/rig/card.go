@@ -54,7 +54,8 @@ func (c *Card) Start(card soundcard.Card, rate int, duplex bool, process func(in
 			if c.Before == nil || c.Before(time.Duration(at)) {
 				in[0] = float32(n)
 				clear(out)
-				if process(in, out); c.Played != nil {
+				process(in, out)
+				if c.Played != nil {
 					c.Played(out)
 				}
 			}

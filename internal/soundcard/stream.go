@@ -81,7 +81,8 @@ func Open(ctx context.Context, d Driver, card Card, cfg Config) (_ *Stream, err 
 	case <-s.flowing:
 		return s, nil
 	case <-s.Failed():
-		if err = s.Err(); s.counted.Load() >= 0 {
+		err = s.Err()
+		if s.counted.Load() >= 0 {
 			return s, nil // audio has flowed, and Err tells the rest
 		}
 	case <-ctx.Done():
@@ -155,7 +156,8 @@ func (s *Stream) pump() {
 	var captureErr error
 	t := tracker{rate: s.cfg.Rate, deliver: func(frame int64, b *block) {
 		if s.cfg.Capture != nil && captureErr == nil {
-			if captureErr = s.cfg.Capture(frame, b.samples); captureErr != nil {
+			captureErr = s.cfg.Capture(frame, b.samples)
+			if captureErr != nil {
 				s.fail(captureErr)
 			}
 		}
@@ -181,7 +183,8 @@ func (s *Stream) pump() {
 		select {
 		case b := <-s.full:
 			warm := b.frame+int64(b.frames) >= 0
-			if take(b); warm {
+			take(b)
+			if warm {
 				flow()
 			}
 		case <-s.closing:
@@ -199,7 +202,8 @@ func (s *Stream) watch() {
 	last, idle := s.counted.Load(), 0
 	s.every(tick, func() {
 		now := s.counted.Load()
-		if idle++; now != last {
+		idle++
+		if now != last {
 			last, idle = now, 0
 		}
 		switch {

@@ -62,7 +62,8 @@ func (miniaudio) Find(names []string) (card Card, err error) {
 	for _, b := range backends {
 		err := b.with(func(s service) error {
 			device, listed, err := s.pick(malgo.Capture, names)
-			if seen = append(seen, listed...); err != nil {
+			seen = append(seen, listed...)
+			if err != nil {
 				return err
 			}
 			card, err = s.describe(device)
@@ -132,7 +133,8 @@ func (s service) describe(device malgo.DeviceInfo) (Card, error) {
 		anyRate = anyRate || f.SampleRate == 0
 	}
 	slices.Sort(card.Rates)
-	if card.Rates = slices.Compact(card.Rates); anyRate {
+	card.Rates = slices.Compact(card.Rates)
+	if anyRate {
 		card.Rates = nil
 	}
 	return card, nil

@@ -125,7 +125,8 @@ func (s *suite) decide(b Button, want maxmsp.Status, ops ...patch.Op) error {
 	}
 	clicked := s.click(s.ctx, b)
 	// Withdrawing gives the verdict, and clears the list if there was none.
-	if report, err = s.client.Withdraw(context.WithoutCancel(s.ctx), report.ID); err != nil || clicked != nil {
+	report, err = s.client.Withdraw(context.WithoutCancel(s.ctx), report.ID)
+	if err != nil || clicked != nil {
 		return errors.Join(clicked, err)
 	}
 	if report.Status != want {
@@ -177,7 +178,8 @@ func (s *suite) selfTests() error {
 	if err != nil {
 		return err
 	}
-	if s.info = info; len(info.SelfTest) == 0 || slices.ContainsFunc(info.SelfTest, func(c maxmsp.Check) bool { return c.Status == conform.Fail }) {
+	s.info = info
+	if len(info.SelfTest) == 0 || slices.ContainsFunc(info.SelfTest, func(c maxmsp.Check) bool { return c.Status == conform.Fail }) {
 		return fmt.Errorf("the harness says: %s", info.Notice)
 	}
 	return s.unchanged()
@@ -249,7 +251,8 @@ func (s *suite) scales() error {
 	const boxes, chain = 600, 30
 	var ops []patch.Op
 	for i := range boxes {
-		if ops = append(ops, s.box(fmt.Sprint(i), patch.Object, fmt.Sprint("+ ", i))); i%chain != 0 {
+		ops = append(ops, s.box(fmt.Sprint(i), patch.Object, fmt.Sprint("+ ", i)))
+		if i%chain != 0 {
 			ops = append(ops, s.cord(fmt.Sprint(i-1), fmt.Sprint(i), 0))
 		}
 	}

@@ -180,7 +180,8 @@ func (m *Max) exchange(inlet int, messages []message) (answer reply, err error) 
 		if json.Unmarshal(joined, &r) != nil {
 			return reply{}, errors.New("maxtest: the answer was damaged on its way out of Max")
 		}
-		if joined = nil; r.Event == "" {
+		joined = nil
+		if r.Event == "" {
 			answer = r
 		} else if r.Event == "echo" {
 			_, err = m.exchange(relayInlet, split(request{Method: "echo", Text: r.Text}))

@@ -140,7 +140,8 @@ func TestNoRequestGetsPastTheGuardsOrAppliesABatch(t *testing.T) {
 		status := func(method, path, body string, change func(*http.Request)) int {
 			r, err := http.NewRequestWithContext(t.Context(), method, fmt.Sprintf("http://127.0.0.1:%d/v1/%s", endpoint.Port, path), strings.NewReader(body))
 			require.NoError(t, err)
-			if r.Header.Set("Authorization", "Bearer "+endpoint.Token); change != nil {
+			r.Header.Set("Authorization", "Bearer "+endpoint.Token)
+			if change != nil {
 				change(r)
 			}
 			response, err := http.DefaultClient.Do(r)

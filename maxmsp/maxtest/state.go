@@ -93,11 +93,13 @@ func (m *Max) load() error {
 
 func (m *Max) save() (err error) {
 	doc := document{state: m.state}
-	if doc.Patch, err = m.file.Encode(patch.JSON); err != nil {
+	doc.Patch, err = m.file.Encode(patch.JSON)
+	if err != nil {
 		return err
 	}
 	if m.engine != nil {
-		if doc.Ledger, err = m.engine.ledger(); err != nil {
+		doc.Ledger, err = m.engine.ledger()
+		if err != nil {
 			return err
 		}
 	}

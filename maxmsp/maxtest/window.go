@@ -206,7 +206,8 @@ func (w *window) newObject(maxclass string, atoms []any) {
 	b := w.instantiate(maxclass, text)
 	w.lastID++
 	b.ID = "obj-" + strconv.Itoa(w.lastID)
-	if b.Name = fmt.Sprint(attrs["varname"]...); w.named(b.Name) != nil {
+	b.Name = fmt.Sprint(attrs["varname"]...)
+	if w.named(b.Name) != nil {
 		b.Name += "[1]"
 	}
 	if at := atom.Parse(spell(attrs["patching_position"])); len(at) == 2 {

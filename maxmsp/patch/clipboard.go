@@ -64,7 +64,8 @@ func decodeSixBit(s string) ([]byte, bool) {
 			return nil, false
 		}
 		held |= digit << bits
-		if bits += 6; bits >= 8 {
+		bits += 6
+		if bits >= 8 {
 			out = append(out, byte(held))
 			held, bits = held>>8, bits-8
 		}
@@ -77,7 +78,8 @@ func encodeSixBit(data []byte) []byte {
 	held, bits := 0, 0
 	for _, b := range data {
 		held |= int(b) << bits
-		for bits += 8; bits >= 6; held, bits = held>>6, bits-6 {
+		bits += 8
+		for ; bits >= 6; held, bits = held>>6, bits-6 {
 			out = append(out, digits[held&63])
 		}
 	}

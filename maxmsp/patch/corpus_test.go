@@ -128,7 +128,8 @@ func TestPortsFromTextAgreeWithThoseMaxSaved(t *testing.T) {
 		for _, p := range f.Patcher.Levels() {
 			for _, b := range p.Boxes {
 				if got := p.derivePorts(b); got.Inlets != ref.Unknown && got.Outlets != ref.Unknown {
-					if all++; got.Inlets == b.Inlets && got.Outlets == b.Outlets {
+					all++
+					if got.Inlets == b.Inlets && got.Outlets == b.Outlets {
 						agree++
 					}
 				}

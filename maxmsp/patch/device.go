@@ -87,7 +87,8 @@ func parseDevice(data []byte) (*File, error) {
 	if f.Device == "" {
 		return nil, fmt.Errorf("%w: the device is of a type that backline does not know", ErrFormat)
 	}
-	if f.Frozen = bytes.HasPrefix(patcher, []byte(tagFrozen)); f.Frozen {
+	f.Frozen = bytes.HasPrefix(patcher, []byte(tagFrozen))
+	if f.Frozen {
 		files, ok := thaw(patcher)
 		if !ok {
 			return nil, errDeviceCut
@@ -128,7 +129,8 @@ func thaw(archive []byte) ([]Bundled, bool) {
 			return nil, false
 		}
 		start, length := uint64(binary.BigEndian.Uint32(field["of32"])), uint64(binary.BigEndian.Uint32(field["sz32"]))
-		if total += length; start+length > size || total > size {
+		total += length
+		if start+length > size || total > size {
 			return nil, false
 		}
 		files = append(files, Bundled{

@@ -178,7 +178,8 @@ func (e *editor) descend(l *level, path string) *level {
 		}
 		if box == nil || box.Sub == nil {
 			var err error
-			if box, err = l.p.child(step); err != nil {
+			box, err = l.p.child(step)
+			if err != nil {
 				e.fail("in", "%v", err)
 				return nil
 			}

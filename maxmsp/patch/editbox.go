@@ -113,7 +113,8 @@ func (l *level) name(b *Box, field, name string) {
 	if l.named[b.Name] == b {
 		delete(l.named, b.Name)
 	}
-	if b.Name = name; name != "" {
+	b.Name = name
+	if name != "" {
 		l.named[name] = b
 	}
 }

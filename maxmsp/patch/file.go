@@ -106,7 +106,8 @@ func parse(data []byte, space string) (*File, error) {
 	}
 	if !bytes.HasPrefix(data, []byte("{")) {
 		var err error
-		if data, err = inflate(data); err != nil {
+		data, err = inflate(data)
+		if err != nil {
 			return nil, err
 		}
 		f.Format = Clipboard
@@ -191,7 +192,8 @@ func (f *File) Export(dir, name string, format Format) (string, error) {
 	}
 	stem := store.Slug(name, "patch")
 	if len(f.Bundled) > 0 && format != Clipboard {
-		if dir, err = f.unpack(dir, stem); err != nil {
+		dir, err = f.unpack(dir, stem)
+		if err != nil {
 			return "", fmt.Errorf("patch: %w", err)
 		}
 	}

@@ -24,7 +24,8 @@ func readPatcher(o jsontree.Object, space string, depth int) (*Patcher, error) {
 		b := readBox(entry)
 		if inner := b.attrs.Object("patcher"); inner != nil {
 			var err error
-			if b.Sub, err = readPatcher(inner, innerSpace(b.Class(), p.space), depth+1); err != nil {
+			b.Sub, err = readPatcher(inner, innerSpace(b.Class(), p.space), depth+1)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -112,7 +113,8 @@ func (p *Patcher) tree() jsontree.Object {
 	for _, c := range p.Cords {
 		lines = append(lines, c.tree())
 	}
-	if o = o.With("boxes", boxes); len(lines) > 0 || o.Get("lines") != nil || p.saved.Get("boxes") == nil {
+	o = o.With("boxes", boxes)
+	if len(lines) > 0 || o.Get("lines") != nil || p.saved.Get("boxes") == nil {
 		o = o.With("lines", lines)
 	}
 	return o

@@ -158,7 +158,8 @@ func packRow(row []*node, wishes func(*node) []float64) {
 	for _, n := range row {
 		xs := wishes(n)
 		slices.Sort(xs)
-		if n.Rect.X = 0; len(xs) > 0 {
+		n.Rect.X = 0
+		if len(xs) > 0 {
 			n.Rect.X = xs[(len(xs)-1)/2]
 		}
 	}

@@ -41,7 +41,8 @@ func (f *File) Lint() []Finding {
 	for l.path, l.p = range f.Patcher.Levels() {
 		l.level(l.p.graph())
 	}
-	if l.path, l.p = "", f.Patcher; f.Device != "" {
+	l.path, l.p = "", f.Patcher
+	if f.Device != "" {
 		l.device()
 	}
 	slices.SortStableFunc(l.findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })

@@ -89,7 +89,8 @@ func (p *painter) paragraph(r Rect, s string, size float64, ink color.NRGBA) {
 	for smallest := size * 0.7; ; size *= 0.94 {
 		rows := max(1, int((r.Height+2)/(size*leading)))
 		var fits bool
-		if lines, fits = p.wrap(s, size, r.Width, rows); fits || size < smallest {
+		lines, fits = p.wrap(s, size, r.Width, rows)
+		if fits || size < smallest {
 			break
 		}
 	}

@@ -79,7 +79,8 @@ func (p *prose) UnmarshalXML(d *xml.Decoder, _ xml.StartElement) error {
 }
 
 func tidy(s string) string {
-	if s = strings.Join(strings.Fields(s), " "); slices.Contains(placeholders, s) {
+	s = strings.Join(strings.Fields(s), " ")
+	if slices.Contains(placeholders, s) {
 		return ""
 	}
 	return s

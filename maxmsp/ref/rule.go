@@ -84,7 +84,8 @@ func (e *evaluator) term(name string) int {
 			}
 		}
 	case "outn":
-		if n = 1; strings.Contains(words, "out2") {
+		n = 1
+		if strings.Contains(words, "out2") {
 			n = 2
 		}
 	default:

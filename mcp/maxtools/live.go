@@ -161,7 +161,8 @@ func (t tools) holder(ctx context.Context, in batchArgs) (maxmsp.Harness, error)
 		return running.Choose(in.Instance)
 	}
 	for _, h := range running {
-		if _, err = h.Report(ctx, in.BatchID); err == nil {
+		_, err = h.Report(ctx, in.BatchID)
+		if err == nil {
 			return h, nil
 		}
 	}

@@ -69,7 +69,8 @@ func (t tools) lookup(_ context.Context, in lookupArgs) (lookupResult, error) {
 		out.Object, class = &o, o.Name
 	}
 	if page, err := library.Page(in.Namespace, class); err == nil {
-		if out.Reference, out.Members = excerpt(page, in.Member); in.Member != "" && out.Members == nil {
+		out.Reference, out.Members = excerpt(page, in.Member)
+		if in.Member != "" && out.Members == nil {
 			return out, fmt.Errorf("the page of %s has no message or attribute %q; leave member out to list them", class, text.Clip(in.Member, 60))
 		}
 	} else if known {

@@ -57,7 +57,8 @@ func (t tools) read(ctx context.Context, in readArgs) (readResult, error) {
 		if err != nil {
 			return out, err
 		}
-		if s.file, err = patch.Parse(b.Data); err != nil {
+		s.file, err = patch.Parse(b.Data)
+		if err != nil {
 			script := bytes.TrimRight(text.Decode(b.Data), "\x00")
 			if len(script) > longestScript || bytes.ContainsRune(script, 0) {
 				return out, fmt.Errorf("%s is neither a patch nor text of up to 1 MiB; max_write_patch unpacks it", b.Name)
@@ -192,7 +193,8 @@ func (t tools) lint(ctx context.Context, in lintArgs) (lintResult, error) {
 		if path != "" && !strings.HasPrefix(f.Subpatcher+"/", path+"/") {
 			continue
 		}
-		if out.ByRule[f.Rule]++; f.Severity == patch.Error {
+		out.ByRule[f.Rule]++
+		if f.Severity == patch.Error {
 			out.Errors++
 		} else {
 			out.Warnings, turn[f] = out.Warnings+1, out.ByRule[f.Rule]
@@ -243,7 +245,8 @@ func (t tools) diff(ctx context.Context, in diffArgs) (diffResult, error) {
 		return diffResult{}, err
 	}
 	out := diffResult{origin: s.origin, Changes: patch.Diff(before, after)}
-	if out.Same = len(out.Changes) == 0; !in.All {
+	out.Same = len(out.Changes) == 0
+	if !in.All {
 		out.Changes, out.Omitted = shorten(out.Changes, listedChanges)
 	}
 	return out, nil

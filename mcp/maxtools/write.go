@@ -78,7 +78,8 @@ func (t tools) write(ctx context.Context, in writeArgs) (out writeResult, err er
 	for i := range ops {
 		ops[i].In = in.Subpatcher + "/" + ops[i].In
 	}
-	if out.Warnings, err = f.Apply(ops); err != nil {
+	out.Warnings, err = f.Apply(ops)
+	if err != nil {
 		return out, err
 	}
 	if in.Layout {
@@ -88,7 +89,8 @@ func (t tools) write(ctx context.Context, in writeArgs) (out writeResult, err er
 		}
 		level.Layout()
 	}
-	if out.Path, err = t.save(ctx, f, format, in); err != nil {
+	out.Path, err = t.save(ctx, f, format, in)
+	if err != nil {
 		return out, err
 	}
 	if f.Frozen {
@@ -155,7 +157,8 @@ func (out *writeResult) observe(before *patch.Patcher) error {
 	if err != nil {
 		return err
 	}
-	if out.Counts = written.Patcher.Counts(); len(before.Boxes) > 0 {
+	out.Counts = written.Patcher.Counts()
+	if len(before.Boxes) > 0 {
 		out.Changes, out.Omitted = shorten(patch.Diff(before, written.Patcher), listedChanges)
 	}
 	out.Errors, _ = shorten(slices.DeleteFunc(written.Lint(), func(f patch.Finding) bool { return f.Severity != patch.Error }), listedFindings)
@@ -163,7 +166,8 @@ func (out *writeResult) observe(before *patch.Patcher) error {
 		return nil
 	}
 	block, err := os.ReadFile(out.Path)
-	if out.Note = "the person copies all the text in this file, and pastes it into an unlocked patch"; len(block) <= longestClipboard {
+	out.Note = "the person copies all the text in this file, and pastes it into an unlocked patch"
+	if len(block) <= longestClipboard {
 		out.Clipboard = string(block)
 	}
 	return err

@@ -69,10 +69,12 @@ func (e *ear) awaitQuiet(ctx context.Context, conn op1.Conn) error {
 
 // strike plays one note, ends it whatever happens, and returns when it was sent.
 func strike(ctx context.Context, conn op1.Conn, channel int) (sent time.Duration, err error) {
-	if sent, err = pause(ctx, conn, time.Millisecond); err != nil {
+	sent, err = pause(ctx, conn, time.Millisecond)
+	if err != nil {
 		return 0, err
 	}
-	if err = conn.Send([]byte{noteOn | byte(channel-1), probePitch, unity}); err == nil {
+	err = conn.Send([]byte{noteOn | byte(channel-1), probePitch, unity})
+	if err == nil {
 		_, err = conn.Wait(ctx, sent+maxLatency+glance/2)
 	}
 	return sent, errors.Join(err, conn.Send([]byte{noteOff | byte(channel-1), probePitch, 0}))

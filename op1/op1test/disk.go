@@ -61,7 +61,8 @@ func (s *Sim) Eject(ctx context.Context, dir string) error {
 		if state.Disk != DiskMounted || state.Unplugged || dir != s.volume {
 			return fmt.Errorf("op1test: %s is not the simulated unit's mounted disk", dir)
 		}
-		if state.Disk = DiskOff; s.faults.StayInDiskMode {
+		state.Disk = DiskOff
+		if s.faults.StayInDiskMode {
 			state.Disk = DiskEjected
 		}
 		return nil
@@ -85,7 +86,8 @@ func (s *Sim) turnDisk(was Disk, state *State) (err error) {
 
 func (s *Sim) mount(state *State) (err error) {
 	if s.opts.Dir == "" {
-		if s.volume, err = os.MkdirTemp("", "op1-disk-"); err != nil {
+		s.volume, err = os.MkdirTemp("", "op1-disk-")
+		if err != nil {
 			return err
 		}
 	}

@@ -41,7 +41,8 @@ func whole(msg []byte) bool {
 	switch status := msg[0]; {
 	case status == sysexStart:
 		var ended bool
-		if data, ended = bytes.CutSuffix(data, []byte{sysexEnd}); !ended {
+		data, ended = bytes.CutSuffix(data, []byte{sysexEnd})
+		if !ended {
 			return false
 		}
 		want = len(data)

@@ -103,7 +103,8 @@ func FuzzMessages(f *testing.F) {
 				s.Synths[n].Effect.On, s.Synths[n].LFO.On = true, true
 			}
 		})
-		for data = data[:min(len(data), 120)]; len(data) >= 3; data = data[3:] {
+		data = data[:min(len(data), 120)]
+		for ; len(data) >= 3; data = data[3:] {
 			for size := 1; size <= 3 && r.conn.Send(data[:size]) != nil; size++ {
 			}
 			r.wait(0.01)

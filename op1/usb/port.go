@@ -108,7 +108,8 @@ func (p *Port) Open(ctx context.Context, cfg op1.Config) (op1.Conn, error) {
 	}
 	c := newConn(out)
 	if cfg.Capture != nil || cfg.Playback != nil {
-		if c.stream, err = p.openAudio(ctx, cfg); err != nil {
+		c.stream, err = p.openAudio(ctx, cfg)
+		if err != nil {
 			return nil, errors.Join(noAudio(ctx, err), c.Close())
 		}
 	}

@@ -78,7 +78,8 @@ func (b *clipBook) resolve(name string) *phrase {
 		if !b.problems.Within(b.path(name, "transpose"), float64(clip.Transpose), -127, 127) {
 			return nil
 		}
-		if transpose += clip.Transpose; clip.Rest || clip.As == "" {
+		transpose += clip.Transpose
+		if clip.Rest || clip.As == "" {
 			break
 		}
 		i := b.clips.find(clip.As)

@@ -85,7 +85,8 @@ func (c *compiler) stopped() bool { return c.overLimit || len(c.problems) > leni
 // spend adds to a count of notes and points before they are made, and reports
 // whether it is still within the limit.
 func (c *compiler) spend(total *float64, size float64) bool {
-	if *total += size; *total > score.MaxNotes && !c.overLimit {
+	*total += size
+	if *total > score.MaxNotes && !c.overLimit {
 		c.overLimit = true
 		c.problems.Add("nodes", "%v", errTooManyNotes)
 	}
@@ -209,7 +210,8 @@ func (c *compiler) soundOf(part *Part) Sound {
 	if sound == (Sound{}) && slices.ContainsFunc(slices.Collect(maps.Values(part.Clips)), isGrid) {
 		sound.Kind = drumKind
 	}
-	if sound.Kind = cmp.Or(sound.Kind, synthKind); sound.Kind != synthKind && sound.Kind != drumKind {
+	sound.Kind = cmp.Or(sound.Kind, synthKind)
+	if sound.Kind != synthKind && sound.Kind != drumKind {
 		c.problems.Add(nodePath(part.Name, "sound", "kind"), `%.40q is not a kind; use "synth" or "drum"`, sound.Kind)
 	}
 	if sound.Slot != 0 {

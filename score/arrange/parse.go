@@ -93,7 +93,8 @@ func (r *reader) decode(path string, raw []byte, v any) bool {
 
 func (r *reader) members(path string, raw []byte) []lenient.Member {
 	members, err := lenient.Members(raw)
-	if r.problems.Nest(path, err); len(members) > MaxNodes {
+	r.problems.Nest(path, err)
+	if len(members) > MaxNodes {
 		r.problems.Add(path, "%d entries are over the limit of %d", len(members), MaxNodes)
 		return nil
 	}
@@ -152,7 +153,8 @@ func (r *reader) walk(edges [][2]string, start string) []string {
 	}
 	unused, seen := map[string][]string{}, map[[2]string]bool{}
 	for _, e := range edges {
-		if e = [2]string{spelt(e[0]), spelt(e[1])}; !seen[e] {
+		e = [2]string{spelt(e[0]), spelt(e[1])}
+		if !seen[e] {
 			seen[e], unused[e[0]] = true, append(unused[e[0]], e[1])
 		}
 	}

@@ -133,7 +133,8 @@ func (r *reader) chord(path string, raw []byte) Chord {
 	}
 	ch := Chord{Velocity: node.Velocity, Rhythm: node.Rhythm}
 	if node.Beats != nil {
-		if ch.Beats = *node.Beats; ch.Beats == 0 {
+		ch.Beats = *node.Beats
+		if ch.Beats == 0 {
 			r.problems.Add(path+".beats", "0 is not a length; use a number of beats above 0")
 		}
 	}
@@ -141,7 +142,8 @@ func (r *reader) chord(path string, raw []byte) Chord {
 		r.decode(path+".notes", pitchList(node.Notes), &ch.Notes)
 	}
 	if node.Chord != nil && len(ch.Notes) == 0 {
-		if ch.Symbol = symbolOf(node.Chord); ch.Symbol == "" {
+		ch.Symbol = symbolOf(node.Chord)
+		if ch.Symbol == "" {
 			r.decode(path+".chord", pitchList(node.Chord), &ch.Notes)
 		}
 	}

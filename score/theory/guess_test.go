@@ -99,7 +99,8 @@ func TestTheTempoOfAnUnsteadyPlayerIsFound(t *testing.T) {
 	for bpm := 70.0; bpm <= 140; bpm += 5 {
 		for _, rhythm := range rhythms {
 			octaves := math.Log2(theory.GuessTempo(perform(bpm, rhythm, 12*time.Millisecond, random)).BPM / bpm)
-			if total++; math.Abs(octaves-math.Round(octaves)) < math.Log2(1.02) {
+			total++
+			if math.Abs(octaves-math.Round(octaves)) < math.Log2(1.02) {
 				related++
 			}
 			if math.Abs(octaves) < math.Log2(1.02) {

@@ -115,7 +115,8 @@ func (k Key) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // UnmarshalText reads a key as [ParseKey] does, and empty text as the zero Key.
 func (k *Key) UnmarshalText(data []byte) (err error) {
-	if *k = (Key{}); len(data) > 0 {
+	*k = (Key{})
+	if len(data) > 0 {
 		*k, err = ParseKey(string(data))
 	}
 	return err

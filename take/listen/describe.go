@@ -109,7 +109,8 @@ func (l *Listener) Describe(ctx context.Context, excerpt *take.Audio, r *Request
 	}
 	d := &Description{Note: "the excerpt is silent, so it was not sent: a model would make something up"}
 	if wav != nil {
-		if d, err = l.service.ask(ctx, wav, r.withDefaults()); err != nil {
+		d, err = l.service.ask(ctx, wav, r.withDefaults())
+		if err != nil {
 			return nil, fmt.Errorf("listen: %w", err)
 		}
 		d.Sent, d.Model = true, cmp.Or(l.client.quote(d.Model), l.model)
@@ -144,7 +145,8 @@ func encode(ctx context.Context, excerpt *take.Audio) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if audio, err = audio.Resample(sentRate); err != nil {
+	audio, err = audio.Resample(sentRate)
+	if err != nil {
 		return nil, err
 	}
 	var wav bytes.Buffer

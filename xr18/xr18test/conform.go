@@ -179,7 +179,8 @@ func (p *probe) leaves() error {
 	values, err := p.readNode(node)
 	for i := 0; err == nil && i < len(values); i++ {
 		var m wire.Message
-		if m, err = p.ask(node.Params[i].Address); err == nil && !slices.Equal(m.Values, values[i:i+1]) {
+		m, err = p.ask(node.Params[i].Address)
+		if err == nil && !slices.Equal(m.Values, values[i:i+1]) {
 			err = fmt.Errorf("%s differs", m.Address)
 		}
 	}
@@ -239,7 +240,8 @@ func (p *probe) writeAndRead(address string, v, want param.Value) error {
 	for range probeTries {
 		p.send(address, v)
 		m, err := p.ask(address)
-		if got = m.Values; err != nil || slices.Equal(got, []param.Value{want}) {
+		got = m.Values
+		if err != nil || slices.Equal(got, []param.Value{want}) {
 			return err
 		}
 	}

@@ -46,7 +46,8 @@ const (
 // runs to the end.
 func Parse(text string) []Atom {
 	var atoms []Atom
-	for text = strings.TrimLeft(text, spaces); text != ""; text = strings.TrimLeft(text, spaces) {
+	text = strings.TrimLeft(text, spaces)
+	for ; text != ""; text = strings.TrimLeft(text, spaces) {
 		a := first(text)
 		atoms = append(atoms, a)
 		text = text[len(a.Raw):]

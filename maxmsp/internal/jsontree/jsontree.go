@@ -60,7 +60,8 @@ type parser struct {
 }
 
 func (dec *parser) parse(depth int) (Value, error) {
-	if dec.values++; dec.values > maxValues {
+	dec.values++
+	if dec.values > maxValues {
 		return nil, fmt.Errorf("%w: it holds more than %d values", ErrTooLarge, maxValues)
 	}
 	token, err := dec.Token()
@@ -75,7 +76,8 @@ func (dec *parser) parse(depth int) (Value, error) {
 	for dec.More() {
 		var key json.Token
 		if open == '{' {
-			if key, err = dec.Token(); err != nil {
+			key, err = dec.Token()
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -16,7 +16,8 @@ func withAudio[T any](corpus Corpus, file string, use func(*take.Audio) (T, erro
 		return result, err
 	}
 	defer audio.Close()
-	if result, err = use(audio); err != nil {
+	result, err = use(audio)
+	if err != nil {
 		err = fmt.Errorf("%s: %w", file, err)
 	}
 	return result, err
@@ -80,7 +81,8 @@ func pitchAndVibrato(ctx context.Context, corpus Corpus) ([]Row, error) {
 			depth.add(100 * (m.Pitch.Vibrato.Depth/note.Vibrato.Depth - 1))
 		}
 		for _, hz := range m.PitchTrack {
-			if frames++; hz != 0 && math.Abs(cents(hz)) > 600 {
+			frames++
+			if hz != 0 && math.Abs(cents(hz)) > 600 {
 				astray++
 			}
 		}

@@ -24,7 +24,8 @@ const (
 type share struct{ yes, of int }
 
 func (s *share) add(holds bool) {
-	if s.of++; holds {
+	s.of++
+	if holds {
 		s.yes++
 	}
 }

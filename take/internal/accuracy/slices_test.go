@@ -37,12 +37,14 @@ func TestEverySliceOfARealDrumTakeStartsOnALabelledOnset(t *testing.T) {
 			sliced[i] = true
 		}
 		for i := range min(len(onsets), 24) {
-			if labels++; !sliced[i] {
+			labels++
+			if !sliced[i] {
 				missed++
 			}
 		}
 		assert.Equal(t, len(onsets) > 24, strings.Contains(strings.Join(draft.Notes, ""), "left over"))
-		if takes++; worst < 10 {
+		takes++
+		if worst < 10 {
 			keyForKey++
 		}
 		t.Logf("%s: the slice furthest from its own label is %.1f ms off", d.File, worst)

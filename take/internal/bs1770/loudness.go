@@ -48,7 +48,8 @@ func (m *Meter) Add(samples []float32) {
 			cut.settle()
 		}
 		samples = samples[len(part):]
-		if m.filled += len(part) / channels; m.filled == m.step {
+		m.filled += len(part) / channels
+		if m.filled == m.step {
 			m.steps = append(m.steps, m.energy/float64(m.step))
 			m.filled, m.energy = 0, 0
 		}

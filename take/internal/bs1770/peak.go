@@ -47,7 +47,8 @@ func (m *PeakMeter) Add(samples []float32) {
 			if headroom*size <= m.peak {
 				continue
 			}
-			if m.peak = max(m.peak, size); v*(v-x[i-1]) >= 0 && v*(v-x[i+1]) >= 0 {
+			m.peak = max(m.peak, size)
+			if v*(v-x[i-1]) >= 0 && v*(v-x[i+1]) >= 0 {
 				m.peak = max(m.peak, m.around(x, i))
 			}
 		}

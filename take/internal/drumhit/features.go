@@ -160,7 +160,8 @@ func fade(n, start, closing int) []float32 {
 func shareIndex(x []float32, share float64) int {
 	left := share * dsp.Sum(x)
 	for i, v := range x {
-		if left -= float64(v); left <= 0 {
+		left -= float64(v)
+		if left <= 0 {
 			return i
 		}
 	}

@@ -24,7 +24,8 @@ func (l *Listener) company(dst []companion, i int) []companion {
 			continue
 		}
 		c := companion{note: m, pitch: m.believedPitch(), hz: l.hertz(m.believedPitch()), weight: hannShare(to/s.length) - hannShare(from/s.length)}
-		if c.weight *= m.belief.heard + m.belief.wrong; c.weight > 0.03 {
+		c.weight *= m.belief.heard + m.belief.wrong
+		if c.weight > 0.03 {
 			dst = append(dst, c)
 		}
 	}
@@ -62,7 +63,8 @@ func (s *spectrum) claim(company []companion, hz float64) (out claim) {
 			continue
 		}
 		level := c.weight * amplitudeOf(c.predict(h))
-		if power += square(level); level > most {
+		power += square(level)
+		if level > most {
 			most, out.host, out.harmonic = level, c, h
 		}
 	}

@@ -69,7 +69,8 @@ func Drums(ctx context.Context, source Source, rate int, onsets []onset.Onset, t
 			r.OnsetsHeard++
 		}
 	}
-	if r.Origin = origin + dsp.Median(late); take.Origin != nil {
+	r.Origin = origin + dsp.Median(late)
+	if take.Origin != nil {
 		r.Origin = *take.Origin
 	}
 	slices.Sort(starts)

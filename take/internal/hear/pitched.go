@@ -55,7 +55,8 @@ func (c *court) bestTrial(ctx context.Context, detune float64) (*trial, error) {
 		return nil, err
 	}
 	// The votes can mistake an octave, which the notes then agree on.
-	if other.semitones = first.commonError(); other.semitones == 0 || first.judged < minTransposedNotes {
+	other.semitones = first.commonError()
+	if other.semitones == 0 || first.judged < minTransposedNotes {
 		return first, nil
 	}
 	return c.compare(ctx, first, plain, other)
@@ -115,7 +116,8 @@ func (c *court) tryEarlier(ctx context.Context, p placing) (*trial, error) {
 		}
 		p.origin -= step
 		var t *trial
-		if t, err = c.try(ctx, p); err == nil && t.clarity > best.clarity && 10*t.heard >= 9*best.heard {
+		t, err = c.try(ctx, p)
+		if err == nil && t.clarity > best.clarity && 10*t.heard >= 9*best.heard {
 			best = t
 		}
 	}

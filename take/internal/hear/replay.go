@@ -123,7 +123,8 @@ func (f *replayFinder) find(target int, hit Note, due float64) (start *float64, 
 				return new(due + late), true
 			}
 		}
-		if tries++; tries == maxTries {
+		tries++
+		if tries == maxTries {
 			break
 		}
 	}

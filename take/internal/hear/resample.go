@@ -16,7 +16,8 @@ func Resampled(source Source, rate int) Source {
 	return func(dst []float32, first int) error {
 		lead := min(max(-first, 0), len(dst))
 		clear(dst[:lead])
-		if dst, first = dst[lead:], first+lead; len(dst) == 0 {
+		dst, first = dst[lead:], first+lead
+		if len(dst) == 0 {
 			return nil
 		}
 		start, count := filter.Needs(first, len(dst))

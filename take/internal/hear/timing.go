@@ -59,7 +59,8 @@ func (t *timing) best(usual, from, to float64) start {
 	p := t.odds
 	for i := range p {
 		at := t.time(float64(i))
-		if p[i] += math.Log(likelihood(at - usual)); at < from || at > to {
+		p[i] += math.Log(likelihood(at - usual))
+		if at < from || at > to {
 			p[i] -= 30
 		}
 	}

@@ -45,7 +45,8 @@ func (m *attackMeter) measure(due, hz float64, neighbours []float64) *attack {
 	m.blend(&a.body, func(t *track) float64 { return t.peak / m.top })
 	m.blendFaint(&a.faint, m.exclusive)
 	m.addClicks(a)
-	if a.fine = a.own; len(neighbours) == 0 {
+	a.fine = a.own
+	if len(neighbours) == 0 {
 		return a
 	}
 	a.crowd = 1

@@ -76,7 +76,8 @@ func (c *court) entrance(n Note, p placing) float64 {
 
 func (c *court) followBends(t *trial) (err error) {
 	probes := bendProbes(c.part)
-	if t.BendRange = c.take.BendRange; t.BendRange == 0 && len(probes) > 0 {
+	t.BendRange = c.take.BendRange
+	if t.BendRange == 0 && len(probes) > 0 {
 		t.BendRange, err = findBendRange(c.source, c.part, t.placing, probes)
 		t.BendsIgnored = t.BendRange == 0
 	}
@@ -95,7 +96,8 @@ func (t *trial) commonError() int {
 	counts := map[int]int{}
 	for i, j := range t.Notes {
 		if interval := j.Sounded - t.part.Notes[i].Pitch; j.Verdict == Wrong {
-			if counts[interval]++; 2*counts[interval] > t.judged {
+			counts[interval]++
+			if 2*counts[interval] > t.judged {
 				return interval
 			}
 		}
@@ -130,7 +132,8 @@ func (c *court) conclude(t *trial) (*Result, error) {
 	if p.speed != 1 {
 		r.Speed = 1 / (1/p.speed + removeDrift(written, late))
 	}
-	if r.Origin = p.origin + dsp.Median(late); c.take.Origin != nil {
+	r.Origin = p.origin + dsp.Median(late)
+	if c.take.Origin != nil {
 		r.Origin = *c.take.Origin
 	}
 	var err error

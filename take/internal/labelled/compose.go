@@ -80,7 +80,8 @@ func compose(random *rand.Rand, t texture, low, high int) *score.Score {
 func shorten(s *score.Score, onsets int) {
 	for i := 1; i < len(s.Notes); i++ {
 		if s.Notes[i].Start != s.Notes[i-1].Start {
-			if onsets--; onsets == 0 {
+			onsets--
+			if onsets == 0 {
 				s.Notes = s.Notes[:i]
 			}
 		}

@@ -42,7 +42,8 @@ func (s Set) EachDrums(ctx context.Context, visit func(*DrumTake) error) error {
 	return playFont(ctx, s.Font, parts, func(i int, x []float32) (err error) {
 		t := labels[i]
 		finish(random, x)
-		if t.Audio, err = take.New(taketest.Rate, x); err != nil {
+		t.Audio, err = take.New(taketest.Rate, x)
+		if err != nil {
 			return err
 		}
 		return visit(&t)

@@ -44,7 +44,8 @@ func (f *Folder) EachDrums(_ context.Context, visit func(*DrumTake) error) error
 }
 
 func (f *Folder) with(file string, audio **take.Audio, visit func() error) (err error) {
-	if *audio, err = take.Open(filepath.Join(f.Dir, filepath.FromSlash(file))); err != nil {
+	*audio, err = take.Open(filepath.Join(f.Dir, filepath.FromSlash(file)))
+	if err != nil {
 		return err
 	}
 	defer (*audio).Close()

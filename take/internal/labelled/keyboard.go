@@ -113,7 +113,8 @@ func (v *keyVoice) sound(out []float32, n score.TimedNote) {
 		share := min(2*math.Pi*v.step*(v.cutoff+v.sweep*v.level), 0.9)
 		v.once += share * (x - v.once)
 		v.twice += share * (v.once - v.twice)
-		if x = gain * v.level * v.twice; v.restarts {
+		x = gain * v.level * v.twice
+		if v.restarts {
 			x *= min(1, float64(len(out)-i)/fade)
 		}
 		out[i] += float32(x)

@@ -186,7 +186,8 @@ func (s Set) deliver(random *rand.Rand, t *Take, x []float32, visit func(*Take) 
 		colour(random, x)
 	}
 	finish(random, x)
-	if t.Audio, err = take.New(taketest.Rate, x); err != nil {
+	t.Audio, err = take.New(taketest.Rate, x)
+	if err != nil {
 		return err
 	}
 	defer func() { t.Audio = nil }()

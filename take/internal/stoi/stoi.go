@@ -77,7 +77,8 @@ func (s *splicer) keep(frame []float32) {
 	for i, v := range frame {
 		s.joined[Hop+i] += v * window[i]
 	}
-	if s.kept++; s.kept > 1 {
+	s.kept++
+	if s.kept > 1 {
 		s.Add(s.joined[:Frame])
 	}
 	copy(s.joined[:], s.joined[Hop:])

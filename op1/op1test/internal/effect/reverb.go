@@ -75,7 +75,8 @@ func (m *mother) process(buf []signal.Frame, k signal.Knobs) {
 	hold := signal.Exp(k[1], 12, 0.05) * signal.Rate
 	dry, wet := blend(k[3])
 	for i, x := range buf {
-		if m.since++; x.Peak() > 0.002 {
+		m.since++
+		if x.Peak() > 0.002 {
 			m.since = 0
 		}
 		gate := 1.0

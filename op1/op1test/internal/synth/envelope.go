@@ -52,7 +52,8 @@ type envelope struct {
 func (e *envelope) next(s *shape) float64 {
 	switch e.stage {
 	case attacking:
-		if e.level += s.rise; e.level >= 1 {
+		e.level += s.rise
+		if e.level >= 1 {
 			e.level, e.stage = 1, decaying
 		}
 	case decaying:

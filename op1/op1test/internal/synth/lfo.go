@@ -68,7 +68,8 @@ func (l *modulator) apply(m *moment, lfo *LFO, input []float64) {
 func (l *modulator) advance(hz, seconds float64) {
 	l.age += seconds
 	before := l.phase
-	if l.phase += signal.Cycles(hz * seconds); l.phase < before {
+	l.phase += signal.Cycles(hz * seconds)
+	if l.phase < before {
 		l.drawn = l.noise.Next()
 	}
 }

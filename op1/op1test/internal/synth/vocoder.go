@@ -72,7 +72,8 @@ func (v *vocoder) process(buf []signal.Frame, input []float64, k signal.Knobs) {
 		sounding = sounding || carrier[i] != 0
 		spoken = spoken || input[i] != 0
 	}
-	if v.awake -= len(buf); sounding && spoken {
+	v.awake -= len(buf)
+	if sounding && spoken {
 		v.awake = vocoderTail
 	}
 	if v.awake <= 0 {

@@ -148,7 +148,8 @@ func (o *Out) Close() error {
 		return nil
 	}
 	o.closed = true
-	if l.users--; l.users > 0 {
+	l.users--
+	if l.users > 0 {
 		return nil
 	}
 	l.forget()

@@ -70,7 +70,8 @@ func portNames(h handle) ([]string, error) {
 	}
 	names := make([]string, n)
 	for i := range names {
-		if names[i], err = h.PortName(i); err != nil {
+		names[i], err = h.PortName(i)
+		if err != nil {
 			return nil, errors.New("the MIDI ports changed while they were listed; try again")
 		}
 	}
@@ -92,7 +93,8 @@ func (rtMIDI) Names(input bool) (names []string, err error) {
 
 func openHandle(name string, input bool) (h handle, err error) {
 	err = onMIDIThread(func() error {
-		if h, err = newHandle(input); err != nil {
+		h, err = newHandle(input)
+		if err != nil {
 			return errNoService
 		}
 		names, _ := portNames(h)

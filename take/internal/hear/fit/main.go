@@ -30,7 +30,8 @@ const rounds = 2
 
 func main() {
 	cache := flag.String("cache", "", "the `folder` that keeps the rendered takes")
-	if flag.Parse(); *cache == "" {
+	flag.Parse()
+	if *cache == "" {
 		flag.Usage()
 		os.Exit(2)
 	}

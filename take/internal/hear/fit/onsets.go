@@ -25,7 +25,8 @@ func fitOnsets(ctx context.Context, folders []*labelled.Folder) (*mlp.MLP, error
 	for _, folder := range folders {
 		err := folder.EachDrums(ctx, func(t *labelled.DrumTake) error {
 			// Half the kits are heard again as a 22 kHz sampler would play them.
-			if count++; count%2 == 0 {
+			count++
+			if count%2 == 0 {
 				dull, err := t.Audio.Resample(22050)
 				if err == nil {
 					err = add(dull, t.Times())
@@ -40,7 +41,8 @@ func fitOnsets(ctx context.Context, folders []*labelled.Folder) (*mlp.MLP, error
 			return nil, err
 		}
 		err = folder.Each(ctx, func(t *labelled.Take) error {
-			if count++; count%2 != 0 || t.Attack > 25 || len(t.Times()) == 0 {
+			count++
+			if count%2 != 0 || t.Attack > 25 || len(t.Times()) == 0 {
 				return nil
 			}
 			return add(t.Audio, t.Times())

@@ -38,7 +38,8 @@ func eachTrial(ctx context.Context, folders []*labelled.Folder, visit func(*tria
 				return err
 			}
 			trials := []*trial{own}
-			switch count++; {
+			count++
+			switch {
 			case count%30 == 0:
 				trials = append(trials, last.against(t.Audio, own))
 			case count%100 == 1:
