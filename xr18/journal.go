@@ -154,10 +154,14 @@ func (j *journal) readOn() (added []*entry, err error) {
 		return nil, fmt.Errorf("xr18: cannot read the journal: %w", err)
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && info.Size() < j.offset { // somebody has cut or replaced it
+	info, err := file.Stat()
+	if err != nil {
+		return nil, fmt.Errorf("xr18: cannot read the journal: %w", err)
+	}
+	if info.Size() < j.offset { // somebody has cut or replaced it
 		j.offset, j.entries = 0, nil
 	}
-	lines := bufio.NewReader(io.NewSectionReader(file, j.offset, 1<<62))
+	lines := bufio.NewReader(io.NewSectionReader(file, j.offset, info.Size()-j.offset))
 	for {
 		line, err := lines.ReadBytes('\n')
 		j.torn = err != nil && len(line) > 0

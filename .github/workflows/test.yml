@@ -43,9 +43,31 @@ jobs:
           name: mcpserver-${{ runner.os }}
           path: ${{ runner.temp }}/dist
 
+  check:
+    runs-on: ubuntu-latest
+    env:
+      XR18_HOST: 127.0.0.1
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # for the last release's examples
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends fluidsynth timgm6mb-soundfont
+      - uses: golangci/golangci-lint-action@v8
+        with:
+          version: v2.12.2
+      - run: .ci/released
+      - run: .ci/race
+      - name: The accuracy rows that need no corpus
+        run: go test ./take/internal/accuracy -v -run 'EveryRow/heldout'
+        env:
+          BACKLINE_NO_SKIP: "1"
+
   release:
     if: github.ref_type == 'tag'
-    needs: test
+    needs: [test, check]
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,14 +19,32 @@ func Skip(tb testing.TB, why string) {
 	tb.Skip(why)
 }
 
-// Corpus returns a path inside the folder that BACKLINE_CORPUS names.
+// Corpus returns a path inside the folder that BACKLINE_CORPUS names. Without that
+// folder, and with a file named by BACKLINE_LACKING, the test is listed there and
+// skips in any case.
 func Corpus(tb testing.TB, elem ...string) string {
 	tb.Helper()
 	root := os.Getenv("BACKLINE_CORPUS")
+	const why = "BACKLINE_CORPUS is not set"
+	if list := os.Getenv("BACKLINE_LACKING"); root == "" && list != "" {
+		if err := appendLine(list, filepath.Base(os.Args[0])+" "+tb.Name()); err != nil {
+			tb.Fatal(err)
+		}
+		tb.Skip(why)
+	}
 	if root == "" {
-		Skip(tb, "BACKLINE_CORPUS is not set")
+		Skip(tb, why)
 	}
 	return filepath.Join(append([]string{root}, elem...)...)
+}
+
+func appendLine(path, line string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(line + "\n")
+	return errors.Join(err, file.Close())
 }
 
 // Program returns the path of an installed program.

@@ -51,8 +51,9 @@ func (r Row) String() string {
 
 // A Section measures some rows.
 type Section struct {
-	Name    string
-	Measure func(context.Context, Corpus) ([]Row, error)
-	Needs   []string // the programs that it runs
-	Timed   bool     // its figures depend on the machine, so no test holds them
+	Name      string
+	Measure   func(context.Context, Corpus) ([]Row, error)
+	Needs     []string // the programs that it runs
+	Generated bool     // it makes its own audio, and needs no corpus
+	Timed     bool     // its figures depend on the machine, so no test holds them
 }

@@ -20,7 +20,10 @@ func TestEveryRowOfTheTableHolds(t *testing.T) {
 			continue
 		}
 		t.Run(section.Name, func(t *testing.T) {
-			corpus := Corpus(testenv.Corpus(t, "listening"))
+			var corpus Corpus
+			if !section.Generated {
+				corpus = Corpus(testenv.Corpus(t, "listening"))
+			}
 			for _, program := range section.Needs {
 				testenv.Program(t, program)
 			}

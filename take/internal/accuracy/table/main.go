@@ -23,9 +23,6 @@ func main() {
 
 func run(ctx context.Context, wanted []string) error {
 	root := os.Getenv("BACKLINE_CORPUS")
-	if root == "" {
-		return errors.New("set BACKLINE_CORPUS to the folder that holds listening/manifest.json")
-	}
 	var names []string
 	for _, section := range accuracy.Sections {
 		names = append(names, section.Name)
@@ -39,6 +36,10 @@ func run(ctx context.Context, wanted []string) error {
 	var failures []error
 	for _, section := range accuracy.Sections {
 		if len(wanted) > 0 && !slices.Contains(wanted, section.Name) {
+			continue
+		}
+		if root == "" && !section.Generated {
+			fmt.Fprintf(os.Stderr, "table: %s is left out: it needs BACKLINE_CORPUS, the folder that holds listening/manifest.json\n", section.Name)
 			continue
 		}
 		rows, err := section.Measure(ctx, accuracy.Corpus(filepath.Join(root, "listening")))
