@@ -121,7 +121,7 @@ func (a *access) lockFile(ctx context.Context) error {
 			holder = "whichever process has " + path + " open"
 		}
 		if ctx.Err() != nil || holderIn(note) == before {
-			return fmt.Errorf("%w: %s. If it has been stopped or hangs, let it go on or end it", errors.Join(ErrLocked, ctx.Err()), holder)
+			return fmt.Errorf("%w: %s. If it has been stopped or hangs, let it go on or end it", ErrLocked, holder)
 		}
 	}
 }
