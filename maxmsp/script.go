@@ -34,11 +34,13 @@ func ParseScript(script string) ([]patch.Op, error) {
 			op, err := parseMessage(message)
 			if err != nil {
 				problems.Add(fmt.Sprint("line ", i+1), "%v", err)
-			} else {
-				ops = append(ops, op)
-				if len(ops) > patch.MaxOps {
-					return nil, fmt.Errorf("patch: %w", patch.Problems{{Path: fmt.Sprint("line ", i+1), Message: fmt.Sprintf("a batch holds at most %d operations; split it", patch.MaxOps)}})
-				}
+				continue
+			}
+			ops = append(ops, op)
+			if len(ops) > patch.MaxOps {
+				problems = nil
+				problems.Add(fmt.Sprint("line ", i+1), "a batch holds at most %d operations; split it", patch.MaxOps)
+				return nil, fmt.Errorf("patch: %w", problems)
 			}
 		}
 	}

@@ -26,8 +26,9 @@ type Options struct {
 	// fails before a run, nothing is sent.
 	Remember func(Beliefs) error
 	// Constraints, if set, gives the limits now in force, or nil for none. It
-	// is asked before every message, so it must be quick. It returns the same
-	// pointer until the limits change; a change stops a run that breaks them.
+	// is asked before each wait of a run, so it must be quick. It returns the
+	// same pointer until the limits change; a change stops a run that breaks
+	// them within a tenth of a second.
 	Constraints func() (*Constraints, error)
 	// Progress, if set, is told several times a second how far a run is.
 	Progress func(done, total time.Duration)

@@ -17,8 +17,10 @@ const (
 	// preRoll is recorded before beat 0, so that the noise floor and an early
 	// note can be seen.
 	preRoll = 500 * time.Millisecond
-	// pollEvery is the longest wait between looks at progress and Until.
+	// pollEvery is the longest wait between looks at the constraints, progress and Until.
 	pollEvery = 50 * time.Millisecond
+	// leastSlack is the time before a deadline in which such a look is put off.
+	leastSlack = time.Millisecond
 )
 
 // Run checks a program and then sends it, on the clock of the unit's audio.
@@ -102,6 +104,7 @@ type run struct {
 	capture  *capture
 	playback *playback
 	now      time.Duration // from beat 0
+	polled   time.Duration // when the caller was last told of that
 	sent     int           // not counting the clock
 	left     sounding
 	began    bool // whether the beliefs were marked unclean
@@ -194,6 +197,9 @@ func (r *run) perform(ctx context.Context) error {
 	if err := r.begin(); err != nil {
 		return err
 	}
+	if err := r.recheck(); err != nil { // the port may have been slow to open
+		return err
+	}
 	if err := r.placeBeat0(ctx); err != nil {
 		return err
 	}
@@ -201,15 +207,15 @@ func (r *run) perform(ctx context.Context) error {
 		if err := r.waitUntil(ctx, r.messages[0].at); err != nil {
 			return err
 		}
-		if err := r.recheck(); err != nil {
-			return err
-		}
 		if err := r.send(r.messages[0]); err != nil {
 			return err
 		}
 		r.messages = r.messages[1:]
 	}
-	return r.waitUntil(ctx, r.program.Duration())
+	if err := r.waitUntil(ctx, r.program.Duration()); err != nil {
+		return err
+	}
+	return r.poll()
 }
 
 // errEndedEarly ends a run whose Until said so. It needs the same tidying as a
@@ -267,45 +273,60 @@ func (r *run) placeBeat0(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.beat0, r.now = beat0, now-timeOf(beat0)
+	r.polled = r.now
 	return nil
 }
 
-// waitUntil returns at a time from beat 0.
+// waitUntil returns at a time from beat 0. Whatever may touch a disk or call the
+// caller is done before each wait, so that nothing stands between a deadline
+// and its message.
 func (r *run) waitUntil(ctx context.Context, at time.Duration) error {
 	for r.now < at {
+		if at-r.now >= leastSlack || r.now-r.polled >= pollEvery {
+			if err := r.recheck(); err != nil {
+				return err
+			}
+			if err := r.poll(); err != nil {
+				return err
+			}
+		}
 		step := at
 		if at-r.now > pollEvery*3/2 {
 			step = r.now + pollEvery
 		}
 		now, err := r.conn.Wait(ctx, timeOf(r.beat0)+step)
-		previous := r.now
 		r.now = max(r.now, now-timeOf(r.beat0))
-		err = cmp.Or(err, r.playback.failure())
-		if err != nil {
+		if err := cmp.Or(err, r.playback.failure()); err != nil {
 			return err
-		}
-		if r.now/pollEvery != previous/pollEvery && r.now > 0 && r.poll() {
-			return errEndedEarly
 		}
 	}
 	return ctx.Err()
 }
 
-func (r *run) poll() (stop bool) {
+// poll reports progress and asks Until, once in each pollEvery after beat 0.
+func (r *run) poll() error {
+	due := r.now > 0 && r.now/pollEvery != r.polled/pollEvery
+	r.polled = r.now
+	if !due {
+		return nil
+	}
 	if report := r.dev.opts.Progress; report != nil {
 		total := r.program.Duration()
 		report(min(r.now, total), total)
 	}
-	if r.program.Until == nil {
-		return false
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.program.Until(r.now)
+	if r.program.Until != nil && r.program.Until(r.now) {
+		return errEndedEarly
+	}
+	return nil
 }
 
-// recheck holds the rest of the run to constraints that changed since it began.
+// recheck holds the messages still to send to constraints that changed since the run began.
 func (r *run) recheck() error {
+	if len(r.messages) == 0 {
+		return nil
+	}
 	limits, err := r.dev.Constraints()
 	if err != nil || limits == r.limits {
 		return err

@@ -3,6 +3,7 @@ package op1_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -231,11 +232,12 @@ func FuzzARunEndsQuiet(f *testing.F) {
 		var timeline score.Timeline
 		for pair := range slices.Chunk(data[:min(len(data), 80)&^1], 2) {
 			kind := []score.EventKind{score.NoteOn, score.NoteOff, score.Control, score.PitchBend}[pair[0]%4]
-			timeline.Events = append(timeline.Events, score.Event{Kind: kind, Number: int(pair[1] % 128), Value: 127 - int(pair[0]/4)*2})
+			at := time.Duration(len(timeline.Events)) * 5 * time.Millisecond
+			timeline.Events = append(timeline.Events, score.Event{At: at, Kind: kind, Number: int(pair[1] % 128), Value: 127 - int(pair[0]/4)*2})
 		}
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		b := newBench(t, op1.Options{Constraints: func() (*op1.Constraints, error) { // asked before every message
+		b := newBench(t, op1.Options{Constraints: func() (*op1.Constraints, error) { // asked before every wait
 			cancelAt--
 			if cancelAt == 0 {
 				cancel()
@@ -248,4 +250,58 @@ func FuzzARunEndsQuiet(f *testing.F) {
 		}
 		b.assertQuiet(t)
 	})
+}
+
+// A tracer is a port that writes down, in order, each wait and each send.
+type tracer struct {
+	op1.Port
+	op1.Conn
+	steps strings.Builder
+	now   time.Duration
+}
+
+func (p *tracer) Open(ctx context.Context, cfg op1.Config) (_ op1.Conn, err error) {
+	p.Conn, err = p.Port.Open(ctx, cfg)
+	return p, err
+}
+
+func (p *tracer) Wait(ctx context.Context, until time.Duration) (_ time.Duration, err error) {
+	p.steps.WriteString(" wait")
+	p.now, err = p.Conn.Wait(ctx, until)
+	return p.now, err
+}
+
+func (p *tracer) Send(msg []byte) error {
+	p.steps.WriteString(" send")
+	return p.Conn.Send(msg)
+}
+
+func TestNothingOfTheCallersRunsBetweenADeadlineAndItsMessage(t *testing.T) {
+	port := &tracer{Port: op1test.New(nil)}
+	b := bench{Device: op1.New(port, &op1.Options{
+		TempDir:  t.TempDir(),
+		Progress: func(_, _ time.Duration) { port.steps.WriteString(" caller") },
+		Constraints: func() (*op1.Constraints, error) {
+			port.steps.WriteString(" caller")
+			return nil, nil
+		},
+	})}
+	_, err := b.play(t, threeNotes, nil)
+	require.NoError(t, err)
+	assert.Contains(t, port.steps.String(), "caller wait send")
+	assert.NotContains(t, port.steps.String(), "caller send")
+}
+
+func TestTightenedConstraintsStopARunWithinATenthOfASecond(t *testing.T) {
+	const tightenedAt = 2 * time.Second
+	port, tight := &tracer{Port: op1test.New(nil)}, &op1.Constraints{MaxTake: time.Second}
+	b := bench{Device: op1.New(port, &op1.Options{TempDir: t.TempDir(), Constraints: func() (*op1.Constraints, error) {
+		if port.now < tightenedAt {
+			return nil, nil
+		}
+		return tight, nil
+	}})}
+	_, err := b.play(t, `{"tempo":60,"send_clock":false,"notes":[{"start":0,"duration":10,"pitch":60}]}`, nil)
+	require.ErrorIs(t, err, op1.ErrRefused)
+	assert.Less(t, port.now, tightenedAt+100*time.Millisecond, "the next message was not due for eight seconds")
 }

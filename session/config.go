@@ -199,7 +199,7 @@ type cachedConstraints struct {
 	limits *op1.Constraints
 }
 
-// constraintsInForce is asked before every MIDI message, so it reads the file
+// constraintsInForce is asked many times a second in a run, so it reads the file
 // only when that has been replaced.
 func (h *Home) constraintsInForce() (*op1.Constraints, error) {
 	file, err := os.Stat(h.configPath())

@@ -17,6 +17,7 @@ import (
 	"github.com/backline/backline/internal/rig"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/usb/internal/midirig"
+	"github.com/backline/backline/score"
 )
 
 func TestWaitIsNeverEarlyAndCloseDeliversUpToIt(t *testing.T) {
@@ -121,24 +122,56 @@ func TestKeysArriveStampedOnTheConnectionsClock(t *testing.T) {
 	assert.True(t, before <= at && at <= after, "%v is not between %v and %v", at, before, after)
 }
 
-// BenchmarkLateness waits for deadlines 5.2 ms apart while ten channels stream
-// from a card that is 100 ppm fast. Wait and a plain sleep take turns of 100
-// deadlines, so that both meet the same load.
+// A stopwatch is a port that notes how long after its deadline each message had
+// been handed to the MIDI driver.
+type stopwatch struct {
+	op1.Port
+	op1.Conn
+	deadline time.Duration
+	late     []time.Duration
+}
+
+func (s *stopwatch) Open(ctx context.Context, cfg op1.Config) (_ op1.Conn, err error) {
+	s.Conn, err = s.Port.Open(ctx, cfg)
+	return s, err
+}
+
+func (s *stopwatch) Wait(ctx context.Context, until time.Duration) (time.Duration, error) {
+	s.deadline = until
+	return s.Conn.Wait(ctx, until)
+}
+
+func (s *stopwatch) Send(msg []byte) error {
+	if err := s.Conn.Send(msg); err != nil {
+		return err
+	}
+	now, err := s.Conn.Wait(context.Background(), 0)
+	s.late = append(s.late, now-s.deadline)
+	return err
+}
+
+// BenchmarkLateness has a Device send messages 5.2 ms apart while ten channels
+// stream from a card that is 100 ppm fast, and while it looks at a file for its
+// constraints, as it does with a home. The device and a plain sleep take turns
+// of 100 deadlines, so that both meet the same load.
 func BenchmarkLateness(b *testing.B) {
 	const step = 5200 * time.Microsecond
-	p, _ := rigged(b, &rig.Card{Channels: 10, Speed: 1 + 100e-6})
-	c, err := p.Open(b.Context(), op1.Config{Capture: discard})
-	require.NoError(b, err)
-	defer c.Close()
-	var waits, sleeps []time.Duration
+	p, cable := rigged(b, &rig.Card{Channels: 10, Speed: 1 + 100e-6})
+	go func() { _, _ = io.Copy(io.Discard, cable.Far) }()
+	watch, home := &stopwatch{Port: p}, b.TempDir()
+	dev := op1.New(watch, &op1.Options{Constraints: func() (*op1.Constraints, error) {
+		_, err := os.Stat(home)
+		return nil, err
+	}})
+	timeline := new(score.Timeline)
+	for i := range 100 {
+		timeline.Events = append(timeline.Events, score.Event{At: time.Duration(i+1) * step, Kind: score.Control, Number: 1, Value: i})
+	}
+	var sleeps []time.Duration
 	for b.Loop() {
-		at, _ := c.Wait(b.Context(), 0)
-		for range 100 {
-			at += step
-			now, err := c.Wait(b.Context(), at)
-			require.NoError(b, err)
-			waits = append(waits, now-at)
-		}
+		rec, err := dev.Run(b.Context(), op1.Program{Timeline: timeline, Watch: discard})
+		require.NoError(b, err)
+		require.NoError(b, rec.Close())
 		deadline := time.Now()
 		for range 100 {
 			deadline = deadline.Add(step)
@@ -146,12 +179,14 @@ func BenchmarkLateness(b *testing.B) {
 			sleeps = append(sleeps, time.Since(deadline))
 		}
 	}
-	slices.Sort(waits)
+	sends := watch.late
+	require.Len(b, sends, len(sleeps))
+	slices.Sort(sends)
 	slices.Sort(sleeps)
 	for name, percent := range map[string]int{"p50": 50, "p99": 99} {
-		wait, sleep := waits[len(waits)*percent/100], sleeps[len(sleeps)*percent/100]
-		b.ReportMetric(wait.Seconds()*1e6, "wait-"+name+"-µs")
+		send, sleep := sends[len(sends)*percent/100], sleeps[len(sleeps)*percent/100]
+		b.ReportMetric(send.Seconds()*1e6, "send-"+name+"-µs")
 		b.ReportMetric(sleep.Seconds()*1e6, "sleep-"+name+"-µs")
-		b.ReportMetric(float64(wait)/float64(sleep), name+"-ratio")
+		b.ReportMetric(float64(send)/float64(sleep), name+"-ratio")
 	}
 }

@@ -59,11 +59,11 @@ func (s *Slot) Process(buf []signal.Frame, name string, k signal.Knobs) {
 	s.running.process(buf, k)
 	if fed || above(buf, floor) {
 		s.quiet = 0
-	} else {
-		s.quiet += len(buf)
-		if float64(s.quiet) > kind.memory*signal.Rate {
-			*s = Slot{name: name}
-		}
+		return
+	}
+	s.quiet += len(buf)
+	if float64(s.quiet) > kind.memory*signal.Rate {
+		*s = Slot{name: name}
 	}
 }
 
