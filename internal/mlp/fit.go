@@ -14,37 +14,37 @@ type Example struct {
 	Want []float32 // the probability of each choice
 }
 
-// A Plan says how a net is fitted.
-type Plan struct {
-	Hidden, Outcomes, Epochs int
-	// Decay pulls the weights towards 0 at each step, so that only evidence
-	// that keeps proving useful keeps its weight.
-	Decay float64
-	Seed  uint64
+// Hyperparameters say how a net is fitted.
+type Hyperparameters struct {
+	Hidden, Outputs, Epochs int
+	// WeightDecay pulls the weights towards 0 at each step, so that only
+	// features that keep proving useful keep their weight.
+	WeightDecay float64
+	Seed        uint64
 }
 
 const (
-	batchSize = 32
-	firstRate = 0.006
+	batchSize    = 32
+	learningRate = 0.006
 )
 
 // Fit returns the net that best predicts the examples, by Adam on their cross
 // entropy, and that entropy in the last epoch. It rescales the examples' rows in place.
-func Fit(examples []Example, plan Plan) (*MLP, float64) {
-	random := rand.New(rand.NewPCG(plan.Seed, 0))
+func Fit(examples []Example, params Hyperparameters) (*MLP, float64) {
+	random := rand.New(rand.NewPCG(params.Seed, 0))
 	mean, scale := standardise(examples)
-	f := newFitter(random, len(mean), plan)
+	f := newFitter(random, len(mean), params)
 	order := random.Perm(len(examples))
-	steps := plan.Epochs * ((len(order) + batchSize - 1) / batchSize)
+	steps := params.Epochs * ((len(order) + batchSize - 1) / batchSize)
 	var loss float64
-	for range plan.Epochs {
+	for range params.Epochs {
 		random.Shuffle(len(order), func(i, j int) { order[i], order[j] = order[j], order[i] })
 		loss = 0
 		for batch := range slices.Chunk(order, batchSize) {
 			for _, i := range batch {
 				loss += f.learn(examples[i])
 			}
-			f.step(firstRate*(1+math.Cos(math.Pi*float64(f.steps)/float64(steps)))/2, plan.Decay)
+			f.step(learningRate*(1+math.Cos(math.Pi*float64(f.steps)/float64(steps)))/2, params.WeightDecay)
 		}
 	}
 	// Folding the rescaling into the first layer lets the net take raw evidence.
@@ -85,31 +85,31 @@ func standardise(examples []Example) (mean, scale []float32) {
 }
 
 type fitter struct {
-	net, slope *MLP // slope gathers a batch's gradient
-	// The numbers behind net and slope, and Adam's running moments of slopes.
-	weights, slopes, first, second []float32
-	steps                          int
-	scores                         []float64
-	hidden                         []float32
+	net, gradient *MLP // gradient gathers a batch's gradient
+	// The numbers behind net and gradient, and Adam's running moments of gradients.
+	weights, gradients, first, second []float32
+	steps                             int
+	scores                            []float64
+	hidden                            []float32
 }
 
-func newFitter(random *rand.Rand, inputs int, plan Plan) *fitter {
+func newFitter(random *rand.Rand, inputs int, params Hyperparameters) *fitter {
 	f := &fitter{}
-	f.net, f.weights = newNet(inputs, plan)
-	f.slope, f.slopes = newNet(inputs, plan)
-	f.first, f.second = slices.Clone(f.slopes), slices.Clone(f.slopes)
+	f.net, f.weights = newMLP(inputs, params)
+	f.gradient, f.gradients = newMLP(inputs, params)
+	f.first, f.second = slices.Clone(f.gradients), slices.Clone(f.gradients)
 	for i := range f.weights {
 		f.weights[i] = float32(random.NormFloat64() / math.Sqrt(float64(inputs)))
 	}
 	return f
 }
 
-func newNet(inputs int, plan Plan) (*MLP, []float32) {
-	split := plan.Hidden * (inputs + 1)
-	numbers := make([]float32, split+plan.Outcomes*(plan.Hidden+1))
+func newMLP(inputs int, params Hyperparameters) (*MLP, []float32) {
+	split := params.Hidden * (inputs + 1)
+	numbers := make([]float32, split+params.Outputs*(params.Hidden+1))
 	return &MLP{
-		Hidden: slices.Collect(slices.Chunk(Unit(numbers[:split]), inputs+1)),
-		Out:    slices.Collect(slices.Chunk(Unit(numbers[split:]), plan.Hidden+1)),
+		Hidden: slices.Collect(slices.Chunk(Neuron(numbers[:split]), inputs+1)),
+		Out:    slices.Collect(slices.Chunk(Neuron(numbers[split:]), params.Hidden+1)),
 	}, numbers
 }
 
@@ -131,18 +131,18 @@ func (f *fitter) learn(e Example) (loss float64) {
 		f.scores[i] -= float64(want)
 	}
 	for r, row := range e.Rows {
-		f.blame(row, f.hidden[r*width:][:width], f.scores[r*outcomes:][:outcomes])
+		f.backpropagate(row, f.hidden[r*width:][:width], f.scores[r*outcomes:][:outcomes])
 	}
 	return loss
 }
 
-// blame carries the errors of one row's outcomes back to the weights.
-func (f *fitter) blame(row, hidden []float32, errors []float64) {
+// backpropagate carries the errors of one row's outcomes back to the weights.
+func (f *fitter) backpropagate(row, hidden []float32, errors []float64) {
 	if max(slices.Max(errors), -slices.Min(errors)) < 1e-3 {
 		return // most rows are plainly not the answer, and teach nothing
 	}
 	for o, err := range errors {
-		f.slope.Out[o].add(hidden, float32(err))
+		f.gradient.Out[o].add(hidden, float32(err))
 	}
 	for h, active := range hidden {
 		if active == 0 {
@@ -152,11 +152,11 @@ func (f *fitter) blame(row, hidden []float32, errors []float64) {
 		for o, u := range f.net.Out {
 			err += float32(errors[o]) * u[h]
 		}
-		f.slope.Hidden[h].add(row, err)
+		f.gradient.Hidden[h].add(row, err)
 	}
 }
 
-func (u Unit) add(x []float32, times float32) {
+func (u Neuron) add(x []float32, times float32) {
 	u[len(x)] += times
 	for i, v := range x {
 		u[i] += times * v
@@ -165,13 +165,13 @@ func (u Unit) add(x []float32, times float32) {
 
 func (f *fitter) step(rate, decay float64) {
 	f.steps++
-	warm := math.Sqrt(1-math.Pow(0.99, float64(f.steps))) / (1 - math.Pow(0.9, float64(f.steps)))
-	stride, keep := float32(rate*warm), float32(1-rate*decay)
-	for i, g := range f.slopes {
+	biasCorrection := math.Sqrt(1-math.Pow(0.99, float64(f.steps))) / (1 - math.Pow(0.9, float64(f.steps)))
+	stride, keep := float32(rate*biasCorrection), float32(1-rate*decay)
+	for i, g := range f.gradients {
 		g += 1e-12 // keeps an idle weight's moments clear of slow subnormal numbers
 		f.first[i] += 0.1 * (g - f.first[i])
 		f.second[i] += 0.01 * (g*g - f.second[i])
 		f.weights[i] = keep*f.weights[i] - stride*f.first[i]/(float32(math.Sqrt(float64(f.second[i])))+1e-6)
 	}
-	clear(f.slopes)
+	clear(f.gradients)
 }

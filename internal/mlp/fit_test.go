@@ -9,7 +9,7 @@ import (
 )
 
 func TestScoresAreWeightedSumsOfRectifiedSums(t *testing.T) {
-	net := MLP{Hidden: []Unit{{1, 2, 3}, {-1, 0, 0}}, Out: []Unit{{2, 100, 1}}}
+	net := MLP{Hidden: []Neuron{{1, 2, 3}, {-1, 0, 0}}, Out: []Neuron{{2, 100, 1}}}
 	assert.Equal(t, []float64{2*(4+10+3) + 1}, net.Scores(nil, []float32{4, 5}))
 }
 
@@ -32,7 +32,7 @@ func TestFitLearnsThatOneInputMattersOnlyWithAnother(t *testing.T) {
 		}
 		examples = append(examples, Example{Rows: [][]float32{evidence(x, y)}, Want: want})
 	}
-	net, loss := Fit(examples, Plan{Hidden: 8, Outcomes: 1, Epochs: 80})
+	net, loss := Fit(examples, Hyperparameters{Hidden: 8, Outputs: 1, Epochs: 80})
 	assert.Less(t, loss, 0.2)
 	for _, at := range [][2]float64{{1, 1}, {-1, -1}, {1, -1}, {-1, 1}} {
 		assert.Greater(t, at[0]*at[1]*net.Scores(nil, evidence(at[0], at[1]))[0], 2.0, at)

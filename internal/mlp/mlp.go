@@ -1,6 +1,6 @@
-// Package mlp combines pieces of evidence into log odds, with weights fitted
-// to labelled examples. A MLP is a perceptron with one small hidden layer:
-// enough to learn that one piece of evidence counts only when another is weak.
+// Package mlp is a multilayer perceptron with one small hidden layer, and its
+// training. It turns features into log odds, and is enough to learn that one
+// feature counts only when another is weak.
 package mlp
 
 import (
@@ -9,32 +9,32 @@ import (
 	"github.com/backline/backline/internal/dsp"
 )
 
-// A Unit is a weighted sum. Its last number is the constant term.
-type Unit []float32
+// A Neuron is a weighted sum. Its last number is the constant term.
+type Neuron []float32
 
-func (u Unit) sum(x []float32) float32 { return u[len(x)] + dsp.Dot(x, u) }
+func (u Neuron) sum(x []float32) float32 { return u[len(x)] + dsp.Dot(x, u) }
 
-// A MLP maps evidence to one score for each outcome.
+// An MLP maps features to one score for each outcome.
 type MLP struct {
-	Hidden []Unit `json:"hidden"`
-	Out    []Unit `json:"out"`
+	Hidden []Neuron `json:"hidden"`
+	Out    []Neuron `json:"out"`
 }
 
 // maxHidden lets the hidden layer live on the stack.
 const maxHidden = 64
 
-// Inputs returns the number of pieces of evidence that the net takes.
+// Inputs returns the number of features that the network takes.
 func (n *MLP) Inputs() int { return len(n.Hidden[0]) - 1 }
 
 // Scores appends the score of each outcome to dst.
-func (n *MLP) Scores(dst []float64, evidence []float32) []float64 {
+func (n *MLP) Scores(dst []float64, features []float32) []float64 {
 	var hidden [maxHidden]float32
-	return n.forward(dst, evidence, hidden[:len(n.Hidden)])
+	return n.forward(dst, features, hidden[:len(n.Hidden)])
 }
 
-func (n *MLP) forward(dst []float64, evidence, hidden []float32) []float64 {
+func (n *MLP) forward(dst []float64, features, hidden []float32) []float64 {
 	for i, u := range n.Hidden {
-		hidden[i] = max(0, u.sum(evidence))
+		hidden[i] = max(0, u.sum(features))
 	}
 	for _, u := range n.Out {
 		dst = append(dst, float64(u.sum(hidden)))

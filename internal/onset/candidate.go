@@ -1,6 +1,10 @@
 package onset
 
-import "math"
+import (
+	"math"
+
+	"github.com/backline/backline/internal/mlp"
+)
 
 const (
 	// minJump is the least rise over the last 10 ms, in decibels summed over the bands, that makes a candidate.
@@ -69,10 +73,10 @@ func (d *Detector) isCandidate(at int) bool {
 // register is how many bands are described together.
 const register = 4
 
-// describe appends the evidence on a candidate. A real onset tops the peaks of
+// describe adds the features of a candidate. A real onset tops the peaks of
 // the last 30 ms, which span a period of the lowest note; stays up; and follows
 // a decay, not a flutter.
-func (d *Detector) describe(dst []float32, at int) []float32 {
+func (d *Detector) describe(f *mlp.Features, at int) {
 	strike, sustain := d.peaks(at, at+2), d.means(at+3, at+settle)
 	justBefore, before, earlier := d.means(at-5, at-3), d.peaks(at-11, at-3), d.means(at-14, at-9)
 	longBefore := d.peaks(at-past, at-12)
@@ -81,27 +85,39 @@ func (d *Detector) describe(dst []float32, at int) []float32 {
 	for band := range whole {
 		whole[band] = float32(strike.Total())
 	}
-	for _, pair := range [...][2]*Spectrum{
-		{&strike, &justBefore}, {&strike, &before}, {&sustain, &justBefore},
-		{&justBefore, &earlier}, {&strike, &longBefore}, {&strike, &whole},
+	for _, pair := range [...]struct {
+		name        string
+		over, under *Spectrum
+	}{
+		{"strike/justBefore", &strike, &justBefore},
+		{"strike/before", &strike, &before},
+		{"sustain/justBefore", &sustain, &justBefore},
+		{"justBefore/earlier", &justBefore, &earlier},
+		{"strike/longBefore", &strike, &longBefore},
+		{"strike/whole", &strike, &whole},
 	} {
 		for first := 0; first < Bands; first += register {
 			product := 1.0
 			for band := first; band < first+register; band++ {
-				product *= float64((pair[0][band] + floor) / (pair[1][band] + floor))
+				product *= float64((pair.over[band] + floor) / (pair.under[band] + floor))
 			}
-			dst = append(dst, compress(10/math.Ln10*math.Log(product)/register))
+			f.AddAt(pair.name, first, compress(10/math.Ln10*math.Log(product)/register))
 		}
 	}
 	var usual, most float64
 	for i := at - past; i < at-3; i++ {
 		usual, most = usual+d.jumps[i&(history-1)]/past, max(most, d.jumps[i&(history-1)])
 	}
-	ratio := func(a, b float64) float32 { return compress(10 * math.Log10((a+silence)/(b+silence))) }
-	return append(dst, compress(d.jumps[at%history]), compress(usual), compress(most),
-		compress(Rise(&strike, &before)), compress(Rise(&sustain, &before)), compress(Rise(&strike, &longBefore)),
-		ratio(sustain.Total(), justBefore.Total()), ratio(strike.Total(), d.loudest))
+	ratio := func(a, b float64) float64 { return compress(10 * math.Log10((a+silence)/(b+silence))) }
+	f.Add("jump", compress(d.jumps[at%history]))
+	f.Add("usualJump", compress(usual))
+	f.Add("largestJump", compress(most))
+	f.Add("strikeRise", compress(Rise(&strike, &before)))
+	f.Add("sustainRise", compress(Rise(&sustain, &before)))
+	f.Add("longRise", compress(Rise(&strike, &longBefore)))
+	f.Add("sustainLevel", ratio(sustain.Total(), justBefore.Total()))
+	f.Add("strikeLevel", ratio(strike.Total(), d.loudest))
 }
 
 // compress keeps small differences of level as they are, and draws large ones in.
-func compress(db float64) float32 { return float32(math.Copysign(math.Log1p(math.Abs(db)/4), db)) }
+func compress(db float64) float64 { return math.Copysign(math.Log1p(math.Abs(db)/4), db) }

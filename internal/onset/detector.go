@@ -75,7 +75,7 @@ type Detector struct {
 	jumps      [history]float64
 	count      int     // frames so far
 	loudest    float64 // the peak power of the last few seconds
-	evidence   []float32
+	features   mlp.Features
 	onsets     []Onset
 }
 
@@ -116,13 +116,14 @@ func (d *Detector) Finish() []Onset {
 
 func (d *Detector) consider(at int) {
 	time := max(0, float64(at)*d.hopSeconds-delay)
-	d.evidence = d.describe(d.evidence[:0], at)
+	d.features.Values = d.features.Values[:0]
+	d.describe(&d.features, at)
 	if d.Candidates != nil {
-		d.Candidates(time, d.evidence)
+		d.Candidates(time, d.features.Values)
 		return
 	}
 	var odds [1]float64
-	fitted().Scores(odds[:0], d.evidence)
+	fitted().Scores(odds[:0], d.features.Values)
 	o := Onset{Time: time, Chance: 1 / (1 + math.Exp(-odds[0])), Before: d.peaks(at-6, at-3), After: d.peaks(at, at+settle)}
 	if at < settle && o.After.Total() > startLevel {
 		o.Chance = 1

@@ -1,5 +1,7 @@
 package hear
 
+import "github.com/backline/backline/internal/mlp"
+
 const (
 	// reach is how many ticks early or late a note is looked for: 81 ms.
 	reach = 28
@@ -46,25 +48,28 @@ const (
 	maxNeighbours = 12
 )
 
-// row appends what the attack looks like from tick i of its curves.
-func (a *attack) row(dst []float32, i int) []float32 {
-	take := func(c *curve, offsets ...int) {
+// describe adds what the attack looks like from tick i of its curves.
+func (a *attack) describe(f *mlp.Features, i int) {
+	sample := func(name string, c *curve, offsets ...int) {
 		for _, offset := range offsets {
-			dst = append(dst, c[i+offset])
+			f.AddAt(name, offset, float64(c[i+offset]))
 		}
 	}
-	take(&a.click, -4, -2, -1, 0, 1, 2, 3, 5)
-	take(&a.loud, -4, -1, 1, 5)
-	take(&a.own.level, -16, -6, 0, 6, 16)
-	take(&a.faint, -16, -8, -4, 0, 4, 10)
-	take(&a.own.rise, -8, -3, 2, 7, 14)
-	take(&a.own.surprise, -14, -7, -3, 1, 5, 13)
-	take(&a.body.level, -10, -3, 4, 16)
-	take(&a.body.surprise, -8, -2, 3, 12)
-	take(&a.fine.level, -14, -6, 2, 10)
-	take(&a.fine.surprise, -10, 0, 10)
-	take(&a.fine.rise, -10, 2, 14)
-	take(&a.others.level, -8, 2, 12)
-	take(&a.others.surprise, -8, 8)
-	return append(dst, a.long, a.alone, a.aloneFine, a.crowd)
+	sample("click", &a.click, -4, -2, -1, 0, 1, 2, 3, 5)
+	sample("loud", &a.loud, -4, -1, 1, 5)
+	sample("own.level", &a.own.level, -16, -6, 0, 6, 16)
+	sample("faint", &a.faint, -16, -8, -4, 0, 4, 10)
+	sample("own.rise", &a.own.rise, -8, -3, 2, 7, 14)
+	sample("own.surprise", &a.own.surprise, -14, -7, -3, 1, 5, 13)
+	sample("body.level", &a.body.level, -10, -3, 4, 16)
+	sample("body.surprise", &a.body.surprise, -8, -2, 3, 12)
+	sample("fine.level", &a.fine.level, -14, -6, 2, 10)
+	sample("fine.surprise", &a.fine.surprise, -10, 0, 10)
+	sample("fine.rise", &a.fine.rise, -10, 2, 14)
+	sample("others.level", &a.others.level, -8, 2, 12)
+	sample("others.surprise", &a.others.surprise, -8, 8)
+	f.Add("long", float64(a.long))
+	f.Add("alone", float64(a.alone))
+	f.Add("aloneFine", float64(a.aloneFine))
+	f.Add("crowd", float64(a.crowd))
 }

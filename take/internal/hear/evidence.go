@@ -2,8 +2,10 @@ package hear
 
 import (
 	"math"
+	"slices"
 
 	"github.com/backline/backline/internal/dsp"
+	"github.com/backline/backline/internal/mlp"
 )
 
 // A hearing is the case of one note: its partials, each beside what it should
@@ -20,8 +22,8 @@ type hearing struct {
 
 // A finding is the evidence on one note.
 type finding struct {
-	values []float32
-	rival  int
+	mlp.Features
+	rival int
 	// The rest is compared with the take's other notes.
 	hostHarmonic    int     // of the host that the fundamental lies on, from 0; 0 if there is none
 	excess, contour float64 // see doubling
@@ -32,22 +34,23 @@ type finding struct {
 // verdict rests on. They take the other notes to be as last believed.
 func (l *Listener) Evidence() [][]float32 {
 	rows := make([][]float32, len(l.notes))
-	for i, f := range l.findings() {
-		rows[l.notes[i].index] = f.values
+	for i, f := range l.findings(nil) {
+		rows[l.notes[i].index] = f.Values
 	}
 	return rows
 }
 
-func (l *Listener) findings() []finding {
+// findings returns every note's features, with their names unless names is nil.
+func (l *Listener) findings(names []string) []finding {
 	l.readPartials()
 	findings := make([]finding, len(l.notes))
 	var h hearing
 	for i := range l.notes {
 		l.open(&h, i)
 		f := &findings[i]
-		f.values = make([]float32, 0, 104)
-		f.add(h.attack.values()...)
-		f.add(h.seam.values()...)
+		f.Values, f.Names = make([]float32, 0, 104), slices.Clip(names)
+		h.attack.describe(&f.Features)
+		h.seam.describe(&f.Features)
 		h.setting(f, l.previous(i))
 		h.presence(f)
 		h.doubling(f)
@@ -55,12 +58,6 @@ func (l *Listener) findings() []finding {
 	}
 	l.compare(findings)
 	return findings
-}
-
-func (f *finding) add(values ...float64) {
-	for _, v := range values {
-		f.values = append(f.values, float32(v))
-	}
 }
 
 // readPartials reads every note's series, and learns the timbre from them.
@@ -126,8 +123,12 @@ func (h *hearing) setting(f *finding, previous *note) {
 	if previous != nil {
 		repeat = math.Exp(-max(0, h.Start-previous.End) / 0.15)
 	}
-	f.add(repeat, math.Log2(h.spectrum.length), math.Log2(min(h.spectrum.length*h.hz, 32)), h.trust,
-		math.Log1p(float64(len(h.company))), math.Log1p(h.spectrum.tonality(h.hz, &h.series)/10))
+	f.Add("context.repeat", repeat)
+	f.Add("context.windowLength", math.Log2(h.spectrum.length))
+	f.Add("context.windowPeriods", math.Log2(min(h.spectrum.length*h.hz, 32)))
+	f.Add("context.timbreTrust", h.trust)
+	f.Add("context.companions", math.Log1p(float64(len(h.company))))
+	f.Add("context.tonality", math.Log1p(h.spectrum.tonality(h.hz, &h.series)/10))
 }
 
 // presence says whether the note's partials are there, new, in tune and as loud as its fellows'.
@@ -154,15 +155,25 @@ func (h *hearing) presence(f *finding) {
 		total, before, foreign = total+square(got), before+square(float64(p.before)), foreign+square(h.claims[k].level)
 	}
 	for parity := range 2 {
-		f.add(level[parity].value(0.1), fresh[parity].value(0.02), telling[parity].value(0), found[parity].value(0))
+		f.AddAt("parity.level", parity, level[parity].value(0.1))
+		f.AddAt("parity.fresh", parity, fresh[parity].value(0.02))
+		f.AddAt("parity.telling", parity, telling[parity].value(0))
+		f.AddAt("parity.found", parity, found[parity].value(0))
 	}
 	total = math.Sqrt(total)
-	f.add(unshared.value(0.1), math.Log1p(unshared.weight), over(total, h.size), over(total, math.Sqrt(before)),
-		over(total, math.Sqrt(foreign)), over(total, h.spectrum.loudest),
-		min(math.Abs(tuning.value(0.01)), 50), math.Sqrt(min(max(0, scatter.value(0.01)-square(tuning.value(0.01))), 900)))
+	f.Add("presence.unsharedLevel", unshared.value(0.1))
+	f.Add("presence.unsharedWeight", math.Log1p(unshared.weight))
+	f.Add("presence.overExpected", over(total, h.size))
+	f.Add("presence.overBefore", over(total, math.Sqrt(before)))
+	f.Add("presence.overOthers", over(total, math.Sqrt(foreign)))
+	f.Add("presence.overLoudest", over(total, h.spectrum.loudest))
+	f.Add("presence.tuning", min(math.Abs(tuning.value(0.01)), 50))
+	f.Add("presence.tuningScatter", math.Sqrt(min(max(0, scatter.value(0.01)-square(tuning.value(0.01))), 900)))
 	for k, p := range h.series.partials[:3] {
 		got := float64(p.level)
-		f.add(over(got, h.expected[k]), over(got, h.without[k]), over(got, total))
+		f.AddAt("partial.overExpected", k, over(got, h.expected[k]))
+		f.AddAt("partial.overRest", k, over(got, h.without[k]))
+		f.AddAt("partial.overTotal", k, over(got, total))
 	}
 }
 
@@ -205,8 +216,16 @@ func (h *hearing) doubling(f *finding) {
 		}
 	}
 	f.excess, f.contour = excess.value(0.1), contour.value(0.1)
-	f.add(indicator(f.hostHarmonic == 1), indicator(f.hostHarmonic > 1), f.excess, misfit.value(0.1), promised.value(0.1),
-		trust.value(0.1), f.contour, pull.value(0.1), firstContour, firstPull)
+	f.Add("doubling.octave", indicator(f.hostHarmonic == 1))
+	f.Add("doubling.higherHarmonic", indicator(f.hostHarmonic > 1))
+	f.Add("doubling.excess", f.excess)
+	f.Add("doubling.misfit", misfit.value(0.1))
+	f.Add("doubling.promised", promised.value(0.1))
+	f.Add("doubling.hostTrust", trust.value(0.1))
+	f.Add("doubling.contour", f.contour)
+	f.Add("doubling.pull", pull.value(0.1))
+	f.Add("doubling.firstContour", firstContour)
+	f.Add("doubling.firstPull", firstPull)
 }
 
 // rivalry says whether another pitch explains what is new better than the note does.
@@ -226,8 +245,14 @@ func (l *Listener) rivalry(h *hearing, f *finding) {
 	semitone := max(r.match(l.hertz(h.Pitch-1), l.timbre.shape(h.Pitch)), r.match(l.hertz(h.Pitch+1), l.timbre.shape(h.Pitch)))
 	scale := max(h.size, float64(h.series.partials[0].level))
 	f.rival, f.below = rival, over(between, scale)
-	f.add(over(own, h.size), over(amplitude, h.size), over(amplitude+h.size/100, own+h.size/100), over(semitone, h.size),
-		f.below, over(square(r.at(h.hz/2, h.hz/2)), scale), indicator(rival == h.Pitch+12), indicator(rival == h.Pitch-12))
+	f.Add("rival.ownMatch", over(own, h.size))
+	f.Add("rival.match", over(amplitude, h.size))
+	f.Add("rival.overOwn", over(amplitude+h.size/100, own+h.size/100))
+	f.Add("rival.semitone", over(semitone, h.size))
+	f.Add("rival.betweenPartials", f.below)
+	f.Add("rival.subOctave", over(square(r.at(h.hz/2, h.hz/2)), scale))
+	f.Add("rival.octaveUp", indicator(rival == h.Pitch+12))
+	f.Add("rival.octaveDown", indicator(rival == h.Pitch-12))
 }
 
 // compare adds how each note stands beside the take's others. An instrument with
@@ -255,6 +280,11 @@ func (l *Listener) compare(findings []finding) {
 		}
 		// A few notes make no habit.
 		habit := 1 - 1/math.Sqrt(float64(len(findings)))
-		f.add(usualOdds, usualSurprise, habit*(usualBelow+40), moreExcess, moreContour, peers)
+		f.Add("take.odds", usualOdds)
+		f.Add("take.surprise", usualSurprise)
+		f.Add("take.betweenPartials", habit*(usualBelow+40))
+		f.Add("take.moreExcess", moreExcess)
+		f.Add("take.moreContour", moreContour)
+		f.Add("take.peers", peers)
 	}
 }

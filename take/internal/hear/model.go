@@ -41,8 +41,8 @@ type belief struct {
 // Weigh updates the belief in every note.
 func (l *Listener) Weigh(round *mlp.MLP) {
 	var p []float64
-	for i, f := range l.findings() {
-		p = round.Scores(p[:0], f.values)
+	for i, f := range l.findings(nil) {
+		p = round.Scores(p[:0], f.Values)
 		mlp.Softmax(p)
 		l.notes[i].belief = belief{p[Heard], p[Wrong], f.rival}
 	}
@@ -55,7 +55,9 @@ func (l *Listener) Instants(visit func(note int, times []float64, rows [][]float
 		a := l.attack(i)
 		times, rows := make([]float64, instants), make([][]float32, instants)
 		for k := range instants {
-			times[k], rows[k] = a.time(float64(k)), a.row(make([]float32, 0, 64), margin+k)
+			f := mlp.Features{Values: make([]float32, 0, 64)}
+			a.describe(&f, margin+k)
+			times[k], rows[k] = a.time(float64(k)), f.Values
 		}
 		visit(l.notes[i].index, times, rows)
 	}

@@ -3,6 +3,8 @@ package hear
 import (
 	"math"
 	"math/cmplx"
+
+	"github.com/backline/backline/internal/mlp"
 )
 
 // A seam compares a key's partials on the two sides of its next stroke. A note
@@ -27,8 +29,14 @@ const (
 	seamLength, seamHops = 0.15, 4
 )
 
-func (s *seam) values() []float64 {
-	return []float64{s.clear.value(0), s.slip.value(0.05), s.wobble.value(0.05), s.broken.value(0.05), s.jump.value(0.05), s.shift.value(0.05), s.bend.value(0.05)}
+func (s *seam) describe(f *mlp.Features) {
+	f.Add("seam.clear", s.clear.value(0))
+	f.Add("seam.slip", s.slip.value(0.05))
+	f.Add("seam.wobble", s.wobble.value(0.05))
+	f.Add("seam.broken", s.broken.value(0.05))
+	f.Add("seam.jump", s.jump.value(0.05))
+	f.Add("seam.shift", s.shift.value(0.05))
+	f.Add("seam.bend", s.bend.value(0.05))
 }
 
 // measureSeam returns the seam at the start of note i, which is empty unless the note is a repeat.

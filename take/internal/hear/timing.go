@@ -19,10 +19,11 @@ type timing struct {
 
 func newTiming(a *attack, net *mlp.MLP) *timing {
 	t := &timing{attack: a}
-	var row []float32
+	var f mlp.Features
 	for i := range instants {
-		row = a.row(row[:0], margin+i)
-		net.Scores(t.odds[i:i], row)
+		f.Values = f.Values[:0]
+		a.describe(&f, margin+i)
+		net.Scores(t.odds[i:i], f.Values)
 	}
 	return t
 }
@@ -136,10 +137,27 @@ type attackEvidence struct {
 	before, after, bodyBefore, bodyAfter               float64
 }
 
-func (e *attackEvidence) values() []float64 {
-	return []float64{
-		e.odds, e.share, e.slip, e.click, e.alone, e.rise, e.surprise, e.restless,
-		e.bodyRise, e.bodySurprise, e.othersRise, e.othersSurprise, e.before, e.after, e.bodyBefore, e.bodyAfter,
-		e.fineRise, e.fineSurprise, e.bodyRestless, e.dip, e.standsOut, e.bodyStandsOut,
-	}
+func (e *attackEvidence) describe(f *mlp.Features) {
+	f.Add("attack.odds", e.odds)
+	f.Add("attack.share", e.share)
+	f.Add("attack.slip", e.slip)
+	f.Add("attack.click", e.click)
+	f.Add("attack.alone", e.alone)
+	f.Add("attack.rise", e.rise)
+	f.Add("attack.surprise", e.surprise)
+	f.Add("attack.restless", e.restless)
+	f.Add("attack.bodyRise", e.bodyRise)
+	f.Add("attack.bodySurprise", e.bodySurprise)
+	f.Add("attack.othersRise", e.othersRise)
+	f.Add("attack.othersSurprise", e.othersSurprise)
+	f.Add("attack.before", e.before)
+	f.Add("attack.after", e.after)
+	f.Add("attack.bodyBefore", e.bodyBefore)
+	f.Add("attack.bodyAfter", e.bodyAfter)
+	f.Add("attack.fineRise", e.fineRise)
+	f.Add("attack.fineSurprise", e.fineSurprise)
+	f.Add("attack.bodyRestless", e.bodyRestless)
+	f.Add("attack.dip", e.dip)
+	f.Add("attack.standsOut", e.standsOut)
+	f.Add("attack.bodyStandsOut", e.bodyStandsOut)
 }

@@ -21,9 +21,9 @@ import (
 )
 
 var (
-	onsetPlan  = mlp.Plan{Hidden: 32, Outcomes: 1, Epochs: 20, Decay: 0.01}
-	timingPlan = mlp.Plan{Hidden: 32, Outcomes: 1, Epochs: 16, Decay: 0.01}
-	roundPlan  = mlp.Plan{Hidden: 48, Outcomes: hear.Outcomes, Epochs: 60, Decay: 0.05}
+	onsetPlan  = mlp.Hyperparameters{Hidden: 32, Outputs: 1, Epochs: 20, WeightDecay: 0.01}
+	timingPlan = mlp.Hyperparameters{Hidden: 32, Outputs: 1, Epochs: 16, WeightDecay: 0.01}
+	roundPlan  = mlp.Hyperparameters{Hidden: 48, Outputs: hear.Outcomes, Epochs: 60, WeightDecay: 0.05}
 )
 
 const rounds = 2
@@ -104,7 +104,7 @@ func fitRound(trials []*trial) *mlp.MLP {
 	return round
 }
 
-func fit(name string, examples []mlp.Example, plan mlp.Plan) *mlp.MLP {
+func fit(name string, examples []mlp.Example, plan mlp.Hyperparameters) *mlp.MLP {
 	net, loss := mlp.Fit(examples, plan)
 	log.Printf("%s: %d examples of %d numbers, cross entropy %.4f", name, len(examples), net.Inputs(), loss)
 	return net
