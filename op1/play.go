@@ -94,6 +94,11 @@ func (d *Device) Play(ctx context.Context, song *score.Score, opts *PlayOptions)
 	if err != nil {
 		return nil, err
 	}
+	return d.Perform(ctx, p)
+}
+
+// Perform is [Device.Play] for a score that has been rehearsed.
+func (d *Device) Perform(ctx context.Context, p *Performance) (*Recording, error) {
 	rec, err := d.Run(ctx, p.Program)
 	if rec != nil {
 		rec.Score, rec.Fitted = p.Score, p.Fitted

@@ -37,6 +37,9 @@ func (h *Home) OP1(port op1.Port) *OP1 {
 	return u
 }
 
+// Home returns the home that the instrument belongs to.
+func (u *OP1) Home() *Home { return u.home }
+
 func leftOn(b op1.Beliefs) bool { return b.TapeRunning || b.Pedal }
 
 func (u *OP1) statePath() string { return u.home.DevicePath("device-state.json") }

@@ -1,19 +1,15 @@
 package arg
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/backline/backline/drums"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
-	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/seed"
-	"github.com/backline/backline/op1/sound"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/arrange"
 	"github.com/backline/backline/session"
@@ -42,53 +38,14 @@ func (g Grid) Compile(ctx context.Context, kit *drums.Kit) (*drums.Grid, *drums.
 	return grid, beat, err
 }
 
-// DrumSlot returns a drum slot's number or, for 0, that of the kit believed to
-// be loaded. That is 0 if none is.
-func DrumSlot(home *session.Home, slot int) (int, error) {
-	if slot != 0 {
-		return slot, nil
-	}
-	dev, err := home.OP1(nil).Peek()
-	if err != nil {
-		return 0, err
-	}
-	return dev.Beliefs().DrumSlot.Value, nil
-}
-
-// Kit returns the map to play a drum slot by. Slot 0 is the kit that is loaded.
-func Kit(home *session.Home, slot int) (*drums.Kit, error) {
-	slot, err := DrumSlot(home, slot)
-	if err != nil {
-		return nil, err
-	}
-	return drums.KitIn(disk.NewStore(home.DevicePath()).KitDir(), slot)
-}
-
-// KnownKit is [Kit] for a grid or a score that is not yet meant for any kit. It
-// returns nil, for the default keys, when no slot is named or believed loaded.
+// KnownKit returns the kit of a drum slot, or for 0 the one that is loaded. If
+// none is believed to be, it returns nil, for the default keys.
 func KnownKit(home *session.Home, slot int) (*drums.Kit, error) {
-	slot, err := DrumSlot(home, slot)
-	if err != nil || slot == 0 {
+	kit, known, err := studio.New(home, nil).Kit(slot)
+	if !known {
 		return nil, err
 	}
-	return Kit(home, slot)
-}
-
-// OnKit moves a score's General MIDI drums to their keys on a drum slot, as for [Kit].
-func OnKit(home *session.Home, song *score.Score, slot int) (*score.Score, []string, error) {
-	if !namesDrums(song) {
-		return song, nil, nil
-	}
-	kit, err := Kit(home, slot)
-	if err != nil {
-		return nil, nil, err
-	}
-	placed, lacking := kit.Place(song)
-	return placed, append(Lines(kit.Warnings()), lacking...), nil
-}
-
-func namesDrums(song *score.Score) bool {
-	return slices.ContainsFunc(song.Notes, func(n score.Note) bool { return n.GMDrum != 0 })
+	return kit, err
 }
 
 // WithWarnings lists warnings beside a refusal or a request for hands. An
@@ -100,19 +57,6 @@ func WithWarnings(err error, warnings []string) error {
 	return mcp.Refuse(err, struct {
 		Warnings []string `json:"warnings"`
 	}{warnings})
-}
-
-// SlotFor returns what to select for a part of one kind: the slot with that
-// number or, for 0, just the mode. When switching is not allowed, a unit that
-// seems to be in the right mode already is left alone.
-func SlotFor(dev *op1.Device, kind op1.Kind, number int) op1.Slot {
-	switch mode := op1.ActiveSlot(kind); {
-	case number != 0:
-		return op1.Slot{Kind: kind, Number: number}
-	case cmp.Or(dev.Beliefs().Mode.Value, op1.Synth) != kind || dev.Check(op1.Program{Slot: mode}) == nil:
-		return mode
-	}
-	return op1.Slot{}
 }
 
 // An Arrangement is an argument that is an arrangement, or the path of one.
@@ -131,8 +75,9 @@ func (a Arrangement) Compile(ctx context.Context, home *session.Home) (*arrange.
 		return nil, nil, err
 	}
 	song, damaged := arrange.Arrangement{Kits: map[int]*drums.Kit{}}, map[arrange.Sound]error{}
+	st := studio.New(home, nil)
 	for slot := range op1.SlotsPerKind + 1 {
-		song.Kits[slot], damaged[arrange.Sound{Kind: string(op1.Drum), Slot: slot}] = Kit(home, slot)
+		song.Kits[slot], _, damaged[arrange.Sound{Kind: string(op1.Drum), Slot: slot}] = st.Kit(slot)
 	}
 	err = song.UnmarshalJSON(data)
 	for _, part := range song.Parts {
@@ -153,49 +98,6 @@ func (a Arrangement) Compile(ctx context.Context, home *session.Home) (*arrange.
 		}
 	}
 	return piece, song.Kits, nil
-}
-
-// A Guard says how a part suits the range of its sound.
-type Guard struct {
-	Playable   [2]score.Pitch `json:"playable"`
-	Transposed int            `json:"transposed_semitones"`
-	OutOfRange int            `json:"notes_out_of_range"`
-}
-
-// Warnings says what a listener would notice.
-func (g Guard) Warnings() (warnings []string) {
-	if g.Transposed != 0 {
-		warnings = append(warnings, fmt.Sprintf("auto_transpose moves the part by %+d semitones, toward its sound's range of %d to %d", g.Transposed, g.Playable[0], g.Playable[1]))
-	}
-	if g.OutOfRange > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d notes are outside the sound's range of %d to %d", g.OutOfRange, g.Playable[0], g.Playable[1]))
-	}
-	return warnings
-}
-
-// A Part is one of an arrangement's, made ready for its slot.
-type Part struct {
-	Score *score.Score
-	Slot  op1.Slot
-	Guard Guard
-}
-
-// PreparePart finds a part's slot and, if asked, moves the part into its range.
-func PreparePart(home *session.Home, dev *op1.Device, part arrange.CompiledPart, transpose bool) (Part, error) {
-	slot := op1.Slot{Kind: op1.Kind(part.Sound.Kind), Number: part.Sound.Slot}
-	p, profile := Part{Score: part.Score, Slot: SlotFor(dev, slot.Kind, slot.Number)}, sound.NewProfile(slot, nil)
-	if slot.Number != 0 {
-		var err error
-		if profile, err = sound.LoadProfile(disk.NewStore(home.DevicePath()), slot); err != nil {
-			return Part{}, err
-		}
-	}
-	r := profile.Range
-	if transpose {
-		p.Score, p.Guard.Transposed = r.Move(part.Score)
-	}
-	p.Guard.Playable, p.Guard.OutOfRange = [2]score.Pitch{r.Low, r.High}, r.Outside(p.Score)
-	return p, nil
 }
 
 // Lines puts problems or warnings into words.

@@ -14,7 +14,7 @@ import (
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
-	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/midifile"
 	"github.com/backline/backline/session"
@@ -86,7 +86,7 @@ func (s Score) Load(ctx context.Context, home *session.Home) (*score.Score, []st
 	if err != nil || !s.isMIDI() {
 		return song, warnings, err
 	}
-	song, lacking, err := OnKit(home, song, 0)
+	song, lacking, err := studio.New(home, nil).OnKit(song, 0)
 	return song, append(warnings, lacking...), err
 }
 
@@ -122,42 +122,19 @@ func (s Score) Read(ctx context.Context, home *session.Home) (*score.Score, []st
 	return song, warnings, WithWarnings(err, warnings)
 }
 
-// LoadToPlay is Load for a score that is to be played with opts. Its General MIDI
-// drums are on the keys of the kit that will play them.
-func (s Score) LoadToPlay(ctx context.Context, home *session.Home, opts op1.PlayOptions) (*score.Score, []string, error) {
-	song, warnings, err := s.Read(ctx, home)
-	if err != nil {
-		return nil, warnings, allProblems(home, song, opts, err)
+// Part returns part with the score and the warnings of its reading. A malformed
+// score's error also lists the pitches that would be refused.
+func (s Score) Part(ctx context.Context, st *studio.Studio, part studio.Part) (_ studio.Part, err error) {
+	part.Score, part.Warnings, err = s.Read(ctx, st.Home())
+	if s.isMIDI() {
+		part.Drums = studio.OnAnyKit
 	}
-	if opts.Slot.Kind == op1.Synth || !namesDrums(song) {
-		return song, warnings, nil
-	}
-	slot, err := DrumSlot(home, opts.Slot.Number)
-	if err != nil || slot == 0 && !s.isMIDI() { // nothing better is known than the keys it has
-		return song, warnings, err
-	}
-	song, lacking, err := OnKit(home, song, slot)
-	return song, append(warnings, lacking...), err
-}
-
-// allProblems adds to a malformed score's error the pitches that the unit or the
-// constraints would refuse, since it never reaches the OP-1's own check.
-func allProblems(home *session.Home, song *score.Score, opts op1.PlayOptions, err error) error {
 	problems, malformed := errors.AsType[lenient.Problems](err)
-	if !malformed || song == nil || opts.Fit {
-		return err
+	if !malformed || part.Score == nil || part.Fit {
+		return part, err
 	}
-	dev, err := home.OP1(nil).Peek()
-	if err != nil {
-		return err
-	}
-	var pitches score.Timeline
-	for i, n := range song.Notes {
-		on := score.Event{Kind: score.NoteOn, Number: int(n.Pitch), Value: 1, Source: fmt.Sprintf("notes[%d]", i)}
-		pitches.Events = append(pitches.Events, on, score.Event{Kind: score.NoteOff, Number: on.Number})
-	}
-	problems.Merge(lenient.Of(dev.Check(op1.Program{Slot: opts.Slot, Timeline: &pitches})))
-	return WithWarnings(problems, Lines(song.Warnings))
+	problems.Merge(lenient.Of(st.CheckPitches(part.Score, part.Slot)))
+	return part, WithWarnings(problems, part.Warnings)
 }
 
 // MIDIFile imports the MIDI file that a caller named.

@@ -12,8 +12,8 @@ import (
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/sound"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
-	"github.com/backline/backline/session"
 	"github.com/backline/backline/take"
 )
 
@@ -23,20 +23,6 @@ func (t *tools) auditionTools() []mcp.Tool {
 		mcp.Long("op1_audition_slots", "Audition several slots in one call, with a line of measurements and tags for each.", t.auditionSlots),
 		mcp.Acts("op1_detect_mode", "Guess by ear whether the unit is in synth or drum mode. Plays two short notes.", t.detectMode),
 	}
-}
-
-// probeWork checks now what estimate checks, and returns work that should take as long as it says.
-func probeWork[Out any](t *tools, estimate func(*op1.Device) (time.Duration, error), run func(context.Context) (Out, error)) (mcp.Work[Out], error) {
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return mcp.Work[Out]{}, err
-	}
-	expected, err := estimate(dev)
-	return mcp.Work[Out]{Expected: expected, Run: func(ctx context.Context) (Out, error) { return run(session.WithLength(ctx, expected)) }}, err
-}
-
-func estimateOf(probes ...sound.Probe) func(*op1.Device) (time.Duration, error) {
-	return func(dev *op1.Device) (time.Duration, error) { return sound.Estimate(dev, probes...) }
 }
 
 type (
@@ -69,36 +55,24 @@ type (
 	}
 )
 
-func (t *tools) audition(_ context.Context, in auditionArgs) (mcp.Work[auditionResult], error) {
+func (t *tools) audition(ctx context.Context, in auditionArgs) (mcp.Work[auditionResult], error) {
 	probe := sound.Probe{Pitches: in.Pitches, Hold: arg.Duration(in.Seconds), Velocity: in.Velocity}
 	if in.Slot != 0 {
 		probe.Slot = op1.Slot{Kind: cmp.Or(in.Kind, op1.Synth), Number: in.Slot}
 	}
-	return probeWork(t, estimateOf(probe), func(ctx context.Context) (out auditionResult, err error) {
-		err = t.use(ctx, "op1_audition", func(ctx context.Context, dev *op1.Device) error {
-			out, err = t.auditionOne(ctx, dev, probe)
-			return err
-		})
+	return work(ctx, t, "op1_audition", studio.Audition{probe}, func(done *studio.Result) auditionResult {
+		out := viewAudition(done.Auditions[0])
 		if in.Slot == 0 && in.Kind != "" {
 			out.Warnings = append(out.Warnings, "kind was given with no slot, so the active sound was played")
 		}
-		return out, err
+		return out
 	})
 }
 
-func (t *tools) auditionOne(ctx context.Context, dev *op1.Device, probe sound.Probe) (auditionResult, error) {
-	h, err := sound.Audition(ctx, dev, probe)
-	if err != nil {
-		return auditionResult{}, err
-	}
-	defer h.Close()
-	stored, err := t.saveAudition(ctx, h.Recording)
-	if err != nil {
-		return auditionResult{}, err
-	}
+func viewAudition(h studio.Auditioned) auditionResult {
 	out := auditionResult{
-		Heard: h.Features != nil, Hint: h.Hint, Slot: h.Slot, ID: stored.ID, WAV: stored.WAV, Spectrogram: stored.Spectrogram,
-		NotesHeard: map[string]take.DB{}, Warnings: stored.Warnings,
+		Heard: h.Features != nil, Hint: h.Hint, Slot: h.Slot, ID: h.Take.ID, WAV: h.Take.WAV, Spectrogram: h.Take.Spectrogram,
+		NotesHeard: map[string]take.DB{}, Warnings: h.Take.Warnings,
 	}
 	if f := h.Features; f != nil {
 		d := f.Describe()
@@ -106,16 +80,12 @@ func (t *tools) auditionOne(ctx context.Context, dev *op1.Device, probe sound.Pr
 		out.Attack, out.Release, out.Latency = inMS(f.Envelope.Attack), d.Summary.ReleaseMS, inMS(f.Envelope.Latency)
 		out.Tags, out.Roles = d.Tags, d.Roles
 	}
-	for _, n := range stored.Analysis.Notes {
+	for _, n := range h.Take.Analysis.Notes {
 		if n.Verdict == take.Heard {
 			out.NotesHeard[n.Pitch.String()] = n.Prominence
 		}
 	}
-	return out, nil
-}
-
-func (t *tools) saveAudition(ctx context.Context, rec *op1.Recording) (*session.Take, error) {
-	return t.home.SaveRecording(ctx, rec, session.Draft{Name: "aud", Kind: "audition"})
+	return out
 }
 
 func inMS(d time.Duration) *float64 { return new(float64(d.Milliseconds())) }
@@ -148,44 +118,35 @@ type (
 	}
 )
 
-func (t *tools) auditionSlots(_ context.Context, in auditionSlotsArgs) (mcp.Work[auditionSlotsResult], error) {
+func (t *tools) auditionSlots(ctx context.Context, in auditionSlotsArgs) (mcp.Work[auditionSlotsResult], error) {
 	const most = 2 * op1.SlotsPerKind
 	if len(in.Slots) == 0 || len(in.Slots) > most || slices.Contains(in.Slots, op1.Slot{}) {
 		return mcp.Work[auditionSlotsResult]{}, fmt.Errorf(`slots must name 1 to %d slots, such as "synth 1"`, most)
 	}
-	var probes []sound.Probe
+	var job studio.Audition
+	var profiles []profileView
 	for _, slot := range in.Slots {
-		probes = append(probes, sound.Probe{Slot: slot, Pitches: in.Pitches, Hold: arg.Duration(in.Seconds), Velocity: in.Velocity})
+		profile, err := t.profileOf(slot)
+		if err != nil {
+			return mcp.Work[auditionSlotsResult]{}, err
+		}
+		profiles = append(profiles, profile)
+		job = append(job, sound.Probe{Slot: slot, Pitches: in.Pitches, Hold: arg.Duration(in.Seconds), Velocity: in.Velocity})
 	}
-	return probeWork(t, estimateOf(probes...), func(ctx context.Context) (out auditionSlotsResult, err error) {
-		err = t.use(ctx, "op1_audition_slots", func(ctx context.Context, dev *op1.Device) error {
-			for _, probe := range probes {
-				row, err := t.auditionRow(ctx, dev, probe)
-				if err != nil {
-					return mcp.Refuse(err, out)
-				}
-				out.Auditioned = append(out.Auditioned, row)
+	return work(ctx, t, "op1_audition_slots", job, func(done *studio.Result) (out auditionSlotsResult) {
+		for i, heard := range done.Auditions {
+			a, profile := viewAudition(heard), profiles[i]
+			row := auditionRow{
+				Slot: in.Slots[i], Heard: a.Heard, Hint: a.Hint, ID: a.ID, Engine: profile.Engine, Name: profile.Name, Note: profile.Note,
+				Peak: a.Peak, Attack: a.Attack, Release: a.Release, NotesHeard: a.NotesHeard, Tags: a.Tags, Roles: a.Roles,
 			}
-			return nil
-		})
-		return out, err
+			if a.Brightness != nil {
+				row.Brightness = math.Round(a.Brightness.Median)
+			}
+			out.Auditioned = append(out.Auditioned, row)
+		}
+		return out
 	})
-}
-
-func (t *tools) auditionRow(ctx context.Context, dev *op1.Device, probe sound.Probe) (auditionRow, error) {
-	profile, err := t.profileOf(probe.Slot)
-	if err != nil {
-		return auditionRow{}, err
-	}
-	a, err := t.auditionOne(ctx, dev, probe)
-	row := auditionRow{
-		Slot: probe.Slot, Heard: a.Heard, Hint: a.Hint, ID: a.ID, Engine: profile.Engine, Name: profile.Name, Note: profile.Note,
-		Peak: a.Peak, Attack: a.Attack, Release: a.Release, NotesHeard: a.NotesHeard, Tags: a.Tags, Roles: a.Roles,
-	}
-	if a.Brightness != nil {
-		row.Brightness = math.Round(a.Brightness.Median)
-	}
-	return row, err
 }
 
 type (

@@ -13,7 +13,6 @@ import (
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
-	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/preset"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
@@ -53,31 +52,21 @@ type authorResult struct {
 	Notes  []string    `json:"notes"`
 }
 
-// author stages what build makes, if the constraints allow a new sound in the slot.
+// author stages what build makes.
 func (t *tools) author(ctx context.Context, kind op1.Kind, in designArgs, build func(preset.Common) (*preset.Draft, error)) (authorResult, *preset.Draft, error) {
-	slot := op1.Slot{Kind: kind, Number: in.Slot}
-	if err := t.checkDesign(slot); err != nil {
-		return authorResult{}, nil, err
-	}
-	catalog, catalogErr := t.store().Catalog() // few presets need it, so a damaged one stops only those
-	draft, err := build(preset.Common{
-		Octave: in.Octave, Catalog: catalog,
-		Effect: preset.Choice{Type: in.FX, Off: !in.FXActive, Knobs: in.FXKnobs},
-		LFO:    preset.Choice{Type: in.LFO, Off: !in.LFOActive, Knobs: in.LFOKnobs},
+	var draft *preset.Draft
+	staged, err := t.studio.Author(ctx, op1.Slot{Kind: kind, Number: in.Slot}, func(catalog *preset.Catalog) (_ *preset.Draft, err error) {
+		draft, err = build(preset.Common{
+			Octave: in.Octave, Catalog: catalog,
+			Effect: preset.Choice{Type: in.FX, Off: !in.FXActive, Knobs: in.FXKnobs},
+			LFO:    preset.Choice{Type: in.LFO, Off: !in.LFOActive, Knobs: in.LFOKnobs},
+		})
+		return draft, err
 	})
 	if err != nil {
-		return authorResult{}, nil, withProblems(errors.Join(err, catalogErr))
+		return authorResult{}, nil, withProblems(err)
 	}
-	staged, err := t.store().Stage(ctx, slot, draft.Preset, &disk.StageOptions{Kit: draft.Kit})
-	return authorResult{viewStaged(staged), viewRegion(draft.Preset), draft.Notes}, draft, err
-}
-
-func (t *tools) checkDesign(slot op1.Slot) error {
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return err
-	}
-	return dev.CheckDesign(slot)
+	return authorResult{viewStaged(staged), viewRegion(draft.Preset), draft.Notes}, draft, nil
 }
 
 // withProblems lists a preset's faults beside the error that holds them.

@@ -6,6 +6,7 @@ import (
 	"github.com/backline/backline/internal/cc"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/studio"
 )
 
 func (t *tools) controlTools() []mcp.Tool {
@@ -75,18 +76,21 @@ func (t *tools) setParameters(ctx context.Context, in parametersArgs) (parameter
 	for name, value := range in.Values {
 		values[string(name)] = value
 	}
-	out := parametersResult{parametersArgs: in, sent: sentUnseen("the values")}
-	err := t.use(ctx, "op1_set_parameters", func(ctx context.Context, dev *op1.Device) (err error) {
-		defer func() { out.Slot = dev.Beliefs().Slot() }()
-		if err := dev.Check(op1.Program{Knobs: values}); err != nil {
-			return err
-		}
-		if out.Warnings, err = t.confirmRandomizing(ctx, dev, op1.Program{Knobs: values}); err != nil {
-			return err
-		}
-		return dev.Set(ctx, values)
+	return act(ctx, t, "op1_set_parameters", studio.Knobs{Values: values}, func(done *studio.Result) parametersResult {
+		return parametersResult{in, done.Slot, randomized(done.Edits), sentUnseen("the values")}
 	})
-	return out, err
+}
+
+type randomizeResult struct {
+	sent
+	Slot op1.Slot `json:"slot,omitzero"`
+	undoView
+}
+
+func (t *tools) randomize(ctx context.Context, _ struct{}) (randomizeResult, error) {
+	return act(ctx, t, "op1_randomize_sound", studio.Randomize(op1.Slot{}), func(done *studio.Result) randomizeResult {
+		return randomizeResult{sentUnseen("randomize"), done.Slot, viewUndo(done.Edits[0])}
+	})
 }
 
 type revertResult struct {

@@ -8,14 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/preset"
-	"github.com/backline/backline/session"
+	"github.com/backline/backline/op1/studio"
 )
 
 func (t *tools) diskTools() []mcp.Tool {
@@ -31,28 +30,20 @@ type volumeArgs struct {
 	Volume string `json:"volume" doc:"the disk's path, if it is not found"`
 }
 
-// drive returns where to look for the unit's disk.
-func (t *tools) drive(ctx context.Context, in volumeArgs) (disk.Drive, error) {
-	switch {
-	case t.home.Simulated() && in.Volume != "":
-		return nil, errors.New("no real volume is opened beside a simulator; leave volume out")
-	case in.Volume != "":
-		dir, err := mcp.ReadPath(ctx, in.Volume)
-		return disk.At(dir), err
-	case t.opts.Drive != nil:
-		return t.opts.Drive, nil
-	case t.home.Simulated():
-		return nil, errors.New("the simulator was given no disk")
+// volumePath checks a disk or a folder that the caller named, if one was.
+func volumePath(ctx context.Context, named string) (string, error) {
+	if named == "" {
+		return "", nil
 	}
-	return disk.System(), nil
+	return mcp.ReadPath(ctx, named)
 }
 
 func (t *tools) findVolume(ctx context.Context, in volumeArgs) (*disk.Volume, error) {
-	drive, err := t.drive(ctx, in)
+	dir, err := volumePath(ctx, in.Volume)
 	if err != nil {
 		return nil, err
 	}
-	return disk.Find(ctx, drive)
+	return t.studio.Volume(ctx, dir)
 }
 
 // checkWritable lets an install write to a named folder only if that is one of the
@@ -87,63 +78,52 @@ type (
 		Returned   bool           `json:"field_back_in_normal_mode"`
 		NeedsHands []op1.Step     `json:"needs_hands,omitempty"`
 		Warnings   []string       `json:"warnings,omitempty"`
+		began      bool
 	}
 )
 
-func (t *tools) install(ctx context.Context, in installArgs) (work mcp.Work[installResult], err error) {
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return work, err
+func (t *tools) install(ctx context.Context, in installArgs) (w mcp.Work[installResult], err error) {
+	job := studio.Install{Wait: arg.Duration(in.WaitSeconds)}
+	job.Volume, err = volumePath(ctx, in.Volume)
+	if job.Volume != "" {
+		job.Allow = checkWritable
 	}
-	staged, err := t.store().Check(dev)
+	if err == nil {
+		w, err = work(ctx, t, "op1_install_presets", job, viewInstalled)
+	}
 	if errors.Is(err, disk.ErrNothingStaged) {
-		work.Run = func(context.Context) (installResult, error) { return installResult{Message: "nothing staged"}, nil }
-		return work, nil
+		w.Run = func(context.Context) (installResult, error) { return installResult{Message: "nothing staged"}, nil }
+		return w, nil
 	}
+	nothingCopied := installResult{Message: "nothing was copied"}
 	if err != nil {
-		return work, withProblems(mcp.Refuse(err, installResult{Message: "nothing was copied"}))
+		return w, withProblems(mcp.Refuse(err, nothingCopied))
 	}
-	drive, err := t.drive(ctx, in.volumeArgs)
-	const perSlot, toReturn = 3 * time.Second, 10 * time.Second
-	return mcp.Work[installResult]{Background: true, Expected: toReturn + time.Duration(len(staged))*perSlot, Run: func(ctx context.Context) (installResult, error) {
-		// The device stays free meanwhile, since a person may take minutes.
-		step, _ := op1.FindStep("disk_mode") // the id is ours
-		session.Progress(ctx, "waiting for disk mode. Tell the person: "+step.Keys, 0)
-		volume, err := disk.Wait(ctx, drive, arg.Duration(in.WaitSeconds))
-		if err == nil && in.Volume != "" {
-			err = checkWritable(ctx, volume)
+	run := w.Run
+	w.Background = true
+	w.Run = func(ctx context.Context) (installResult, error) {
+		out, err := run(ctx)
+		if err != nil && !out.began {
+			err = mcp.Refuse(err, nothingCopied)
 		}
-		if err != nil {
-			return installResult{}, mcp.Refuse(askForHands(err), installResult{Message: "nothing was copied"})
-		}
-		return t.installOn(ctx, volume)
-	}}, err
+		return out, withProblems(err)
+	}
+	return w, nil
 }
 
-func (t *tools) installOn(ctx context.Context, volume *disk.Volume) (out installResult, err error) {
-	notes, err := t.slotNotes()
-	if err != nil {
-		return out, err
-	}
-	report := &disk.Report{}
-	err = t.use(ctx, "op1_install_presets", func(ctx context.Context, dev *op1.Device) (err error) {
-		report, err = t.store().Install(ctx, volume, &disk.InstallOptions{Device: dev, Progress: func(step string) { session.Progress(ctx, step, 0) }})
-		return err
-	})
-	out = installResult{Ejected: report.Ejected, Returned: report.Returned, NeedsHands: report.Hands, Warnings: report.Warnings}
+func viewInstalled(done *studio.Result) installResult {
+	report := done.Installed
+	out := installResult{Ejected: report.Ejected, Returned: report.Returned, NeedsHands: report.Hands, Warnings: report.Warnings, began: true}
 	if report.Backup.Dir != "" {
 		out.Backup = &report.Backup.Dir
 	}
 	for _, o := range report.Slots {
 		out.Installed = append(out.Installed, installedRow{viewFile(o.File), o.Hearing, o.Reason})
-		if notes[o.Slot] != "" {
-			out.Warnings = append(out.Warnings, fmt.Sprintf("the note on %s was written for the sound it had before; see op1_describe_slot", o.Slot))
-		}
 	}
-	if err != nil {
-		return out, withProblems(mcp.Refuse(err, out))
+	for _, slot := range report.StaleNotes {
+		out.Warnings = append(out.Warnings, fmt.Sprintf("the note on %s was written for the sound it had before; see op1_describe_slot", slot))
 	}
-	return out, nil
+	return out
 }
 
 const stillInDiskMode = "the unit is still in disk mode, with no MIDI or audio: install what is staged, or have the person eject it (op1_human_steps exit_disk_mode)"
@@ -164,12 +144,12 @@ func (t *tools) readSlots(ctx context.Context, in volumeArgs) (slotsResult, erro
 	} else if notMounted != nil {
 		return out, notMounted
 	}
-	copies, err := t.store().Slots(volume)
+	copies, err := t.studio.Store().Slots(volume)
 	if err != nil {
 		return out, err
 	}
 	if len(copies) == 0 && volume == nil {
-		return out, askForHands(notMounted)
+		return out, explain(notMounted)
 	}
 	for n := range op1.SlotsPerKind {
 		out.Synth[strconv.Itoa(n+1)], out.Drum[strconv.Itoa(n+1)] = nil, nil
@@ -183,7 +163,7 @@ func (t *tools) readSlots(ctx context.Context, in volumeArgs) (slotsResult, erro
 			out.Warnings = append(out.Warnings, fmt.Sprintf("%s: the unit seems to have rejected the file that was put there, and made a sampler of it; see op1_restore_slot", c.Slot))
 		}
 	}
-	backups, err := t.store().Backups()
+	backups, err := t.studio.Store().Backups()
 	const newest = 10
 	for _, b := range backups[:min(len(backups), newest)] {
 		out.Backups = append(out.Backups, b.Name)
@@ -205,19 +185,19 @@ func (t *tools) learnEngines(ctx context.Context, in volumeArgs) (out learnResul
 	volume, notMounted := t.findVolume(ctx, in)
 	if notMounted == nil {
 		out.Next = stillInDiskMode
-		_, err = t.store().BackUp(ctx, volume, backupOptions(ctx, in.Volume))
+		_, err = t.studio.Store().BackUp(ctx, volume, &disk.BackUpOptions{Allow: allowRead(ctx, in.Volume)})
 	} else if !errors.Is(notMounted, disk.ErrNotMounted) {
 		err = notMounted
 	}
 	if err != nil {
 		return out, err
 	}
-	c, read, err := t.store().Learn(ctx)
+	c, read, err := t.studio.Store().Learn(ctx)
 	if errors.Is(err, disk.ErrNoBackup) {
-		return out, askForHands(notMounted)
+		return out, explain(notMounted)
 	} else if err != nil {
 		return out, err
 	}
 	ids := func(section map[string]preset.Examples) []string { return slices.Sorted(maps.Keys(section)) }
-	return learnResult{read, ids(c.Synth), ids(c.Drum), ids(c.Effects), ids(c.LFOs), t.store().CatalogPath(), out.Next}, nil
+	return learnResult{read, ids(c.Synth), ids(c.Drum), ids(c.Effects), ids(c.LFOs), t.studio.Store().CatalogPath(), out.Next}, nil
 }

@@ -1,18 +1,14 @@
 package op1tools
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"strings"
-	"time"
 
 	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/preset"
 	"github.com/backline/backline/op1/sound"
+	"github.com/backline/backline/op1/studio"
 )
 
 func (t *tools) effectTools() []mcp.Tool {
@@ -43,7 +39,7 @@ type slotEffectsResult struct {
 }
 
 func (t *tools) slotEffects(_ context.Context, in slotArgs) (slotEffectsResult, error) {
-	profile, err := sound.LoadProfile(t.store(), in.slot())
+	profile, err := sound.LoadProfile(t.studio.Store(), in.slot())
 	if err != nil || profile.Preset == nil {
 		return slotEffectsResult{Source: "unknown, since no preset of this slot is in a backup; see op1_backup_disk"}, err
 	}
@@ -52,7 +48,8 @@ func (t *tools) slotEffects(_ context.Context, in slotArgs) (slotEffectsResult, 
 	if m, err := preset.FindEffect(fx.Type); err == nil {
 		out.Character = m.About
 		for i, name := range m.Encoders() {
-			if out.Knobs[name] = fx.Params[i]; !m.LimitsUnknown {
+			out.Knobs[name] = fx.Params[i]
+			if !m.LimitsUnknown {
 				out.Positions[name] = m.Knobs[i].Controller(fx.Params[i])
 			}
 		}
@@ -80,76 +77,20 @@ type (
 	}
 )
 
-const effectIsOff = "; an effect that is off ignores its knobs, and only a hand switches it on (op1_human_steps toggle_effect)"
-
-func (t *tools) setEffect(ctx context.Context, in effectArgs) (work mcp.Work[effectResult], err error) {
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return work, err
+func (t *tools) setEffect(ctx context.Context, in effectArgs) (mcp.Work[effectResult], error) {
+	job := studio.Effect{Type: in.Type, Knobs: in.Knobs, Sweep: in.Sweep}
+	if in.Slot != 0 {
+		job.Slot = op1.Slot{Kind: in.Kind, Number: in.Slot}
 	}
-	out := effectResult{Slot: dev.Beliefs().Slot(), Note: "a live edit: the slot keeps it, and MIDI cannot bring the stored values back"}
-	var choose op1.Slot
-	if named := (op1.Slot{Kind: in.Kind, Number: in.Slot}); in.Slot != 0 && named != out.Slot {
-		choose, out.Slot = named, named
-	}
-	var profile sound.Profile
-	if out.Slot != (op1.Slot{}) {
-		if profile, err = sound.LoadProfile(t.store(), out.Slot); err != nil {
-			return work, err
+	return work(ctx, t, "op1_set_effect", job, func(done *studio.Result) effectResult {
+		out := effectResult{
+			Effect: done.Effect.Effect.ID, Slot: done.Slot, Set: done.Effect.Named(), Rate: dsp.Round(done.Effect.Rate(), 2),
+			Sweep: done.Sweep, Observed: done.Sweep != nil, Note: "a live edit: the slot keeps it, and MIDI cannot bring the stored values back",
 		}
-	}
-	if p := profile.Preset; p != nil && in.Type == "" {
-		if in.Type = p.Effect.Type; !p.Effect.Active {
-			out.Warnings = []string{"the slot's backup has the effect switched off" + effectIsOff}
+		for _, mayBeOff := range done.Warnings {
+			out.Warnings = append(out.Warnings, mayBeOff+" (op1_human_steps toggle_effect)")
 		}
-	}
-	turn, err := sound.TurnEffect(in.Type, in.Knobs)
-	if err != nil {
-		return work, err
-	}
-	out.Effect, out.Set, out.Rate = turn.Effect.ID, turn.Named(), dsp.Round(turn.Rate(), 2)
-	if in.Sweep != "" {
-		if p := profile.Preset; p != nil && p.Effect.Type != turn.Effect.ID {
-			profile.Preset = nil // the sound has changed since its backup
-		}
-		return t.sweepWork(ctx, in.Sweep, turn, sound.Sweep{Probe: sound.Probe{Slot: choose, Knobs: turn.Controls()}, Preset: profile.Preset}, out)
-	}
-	if len(in.Knobs) == 0 {
-		return work, errors.New("give knobs to set, or a knob to sweep")
-	}
-	work.Run = func(ctx context.Context) (effectResult, error) {
-		return out, t.use(ctx, "op1_set_effect", func(ctx context.Context, dev *op1.Device) error {
-			_, err := dev.Run(ctx, op1.Program{Slot: choose, Knobs: turn.Controls()})
-			return err
-		})
-	}
-	return work, nil
-}
-
-func (t *tools) sweepWork(ctx context.Context, knob string, turn *sound.EffectTurn, sweep sound.Sweep, out effectResult) (work mcp.Work[effectResult], err error) {
-	if sweep.Control, err = turn.Control(knob); err != nil {
-		return work, err
-	}
-	estimate := func(dev *op1.Device) (time.Duration, error) {
-		expected, err := sweep.Estimate(dev)
-		if errors.Is(err, sound.ErrKnobUnknown) {
-			sweep.OneWay = true
-			err = mcp.Confirm(ctx, mcp.Question{
-				Changes: []string{fmt.Sprintf("sweep %s of %s, and leave it in the middle", knob, cmp.Or(out.Slot.String(), "the active slot"))},
-				Reasons: []string{strings.TrimPrefix(err.Error(), "sound: ")},
-			})
-		}
-		return expected, err
-	}
-	return probeWork(t, estimate, func(ctx context.Context) (effectResult, error) {
-		err := t.use(ctx, "op1_set_effect", func(ctx context.Context, dev *op1.Device) (err error) {
-			out.Sweep, err = sweep.Run(ctx, dev)
-			return err
-		})
-		if out.Observed = err == nil; out.Observed && len(out.Sweep.Changes) == 0 {
-			out.Warnings = []string{fmt.Sprintf("%s changed nothing audible%s", knob, effectIsOff)}
-		}
-		return out, err
+		return out
 	})
 }
 
@@ -166,15 +107,9 @@ type (
 	}
 )
 
-func (t *tools) setMasterEffect(ctx context.Context, in masterEffectArgs) (out masterEffectResult, err error) {
-	err = t.use(ctx, "op1_set_master_effect", func(ctx context.Context, dev *op1.Device) error {
-		turn, err := sound.TurnEffect(cmp.Or(in.Type, dev.Beliefs().MasterFX.Value), in.Knobs)
-		if err != nil {
-			return err
-		}
-		out = masterEffectResult{turn.Effect.ID, turn.Named(), dsp.Round(turn.Rate(), 2), sentUnseen("the master effect's knobs")}
-		v := turn.Values
-		return dev.SetMaster(ctx, op1.Master{FX1: v[0], FX2: v[1], FX3: v[2], FX4: v[3]})
+func (t *tools) setMasterEffect(ctx context.Context, in masterEffectArgs) (masterEffectResult, error) {
+	return act(ctx, t, "op1_set_master_effect", studio.Effect{Master: true, Type: in.Type, Knobs: in.Knobs}, func(done *studio.Result) masterEffectResult {
+		turn := done.Effect
+		return masterEffectResult{turn.Effect.ID, turn.Named(), dsp.Round(turn.Rate(), 2), sentUnseen("the master effect's knobs")}
 	})
-	return out, err
 }

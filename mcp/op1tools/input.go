@@ -1,18 +1,15 @@
 package op1tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
-	"github.com/backline/backline/op1/tape"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/op1/voice"
-	"github.com/backline/backline/session"
 	"github.com/backline/backline/take"
 )
 
@@ -51,106 +48,34 @@ type (
 	}
 )
 
-func (t *tools) stream(ctx context.Context, in streamArgs) (work mcp.Work[streamResult], err error) {
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return work, err
+func (t *tools) stream(ctx context.Context, in streamArgs) (none mcp.Work[streamResult], err error) {
+	if (strings.TrimSpace(in.Text) == "") == (in.WAVPath == "") {
+		return none, errors.New("give either text or wav_path")
 	}
-	opts := &voice.StreamOptions{Gain: take.DB(in.Gain), Play: in.Start == "play", Tempo: in.Tempo, SkipProof: !in.Verify, Dir: t.home.DevicePath("tape")}
-	if opts.Play {
-		const usualTempo = 120
-		opts.Delay = arg.Duration(in.CountIn * 60 / cmp.Or(in.Tempo, dev.Beliefs().Tempo.Value, usualTempo))
+	job := studio.Stream{
+		Name: in.Name, Text: in.Text, Speech: voice.SpeakOptions{Voice: in.Voice, Rate: in.Rate}, Gain: take.DB(in.Gain),
+		Play: in.Start == "play", CountIn: in.CountIn, Tempo: in.Tempo,
+		Track: in.Track, FromBar: in.FromBar, Overdub: in.Overdub, SkipProof: !in.Verify, NoRecording: !in.Record,
 	}
-	audio, path, err := t.streamSource(ctx, in)
-	if err != nil {
-		return work, err
-	}
-	defer audio.Close()
-	prepared, err := voice.NewStream(audio, opts)
-	if err != nil {
-		return work, err
-	}
-	work.Name = cmp.Or(in.Name, "input-tape")
-	out := streamResult{SourceWAV: path, Seconds: arg.Seconds(audio.Duration()), CountIn: arg.Seconds(opts.Delay), Start: in.Start}
-	send := prepared.Send
-	// Finding where it landed takes as long as the tape before it, and a track in use has to be copied.
-	work.MayOverrun = true
-	if in.FromBar == 0 && in.Track == 0 {
-		work.Expected, err = prepared.Estimate(dev)
-	} else {
-		place := voice.Place{Name: work.Name, Track: in.Track, FromBar: in.FromBar, Overdub: in.Overdub}
-		out.CountIn = 0
-		work.Expected, err = t.estimate(func(_ *op1.Device, d *tape.Deck) (time.Duration, error) { return prepared.EstimatePlace(d, place) })
-		send = func(ctx context.Context, dev *op1.Device) (*voice.Streamed, error) {
-			deck, err := t.deck(dev, nil)
-			if err != nil {
-				return nil, err
-			}
-			return prepared.Place(ctx, deck, place)
+	if in.WAVPath != "" {
+		job.Audio, job.Source, err = t.openAudio(ctx, in.WAVPath)
+		if err != nil {
+			return none, err
 		}
+		defer job.Audio.Close()
 	}
-	work.Run = func(ctx context.Context) (_ streamResult, err error) {
-		if path == "" {
-			if out.SourceWAV, err = t.saveSpeech(in.Name, audio); err != nil {
-				return out, err
-			}
+	return work(ctx, t, "op1_stream_to_tape", job, func(done *studio.Result) streamResult {
+		sent := done.Streamed
+		out := streamResult{
+			Streamed: sent.Heard && done.Played, tapeOutcome: *viewPlayed(done).tapeOutcome, SourceWAV: done.Source, Seconds: arg.Seconds(sent.Length),
+			CountIn: arg.Seconds(sent.CountIn), Start: in.Start, LagMS: sent.Lag.Milliseconds(), Take: viewTake(done),
 		}
-		origin := session.Origin{Text: in.Text, SourceWAV: out.SourceWAV, SpeechWAV: out.SourceWAV}
-		err = t.send(session.WithLength(ctx, work.Expected), send, session.Draft{Name: work.Name, Kind: "input", Origin: origin}, in.Record, &out)
-		if err == nil && out.Recorded != nil && !*out.Recorded && in.FromBar == 0 && in.Track == 0 {
-			err = needStep("input_to_tape", out.Reason, out)
+		if sent.At != nil {
+			out.Landed = &landing{Seconds: arg.Seconds(*sent.At), Tempo: sent.Tempo}
+			out.Landed.Bar, out.Landed.Beat, _ = sent.Position()
 		}
-		return out, err
-	}
-	return work, err
-}
-
-// streamSource returns what to send, and its path unless it is spoken.
-func (t *tools) streamSource(ctx context.Context, in streamArgs) (audio *take.Audio, path string, err error) {
-	switch spoken := strings.TrimSpace(in.Text) != ""; {
-	case spoken == (in.WAVPath != ""):
-		return nil, "", errors.New("give either text or wav_path")
-	case spoken:
-		audio, err = voice.Speak(ctx, in.Text, &voice.SpeakOptions{Voice: in.Voice, Rate: in.Rate})
-		return audio, "", err
-	}
-	return t.openAudio(ctx, in.WAVPath)
-}
-
-func (t *tools) send(ctx context.Context, send func(context.Context, *op1.Device) (*voice.Streamed, error), draft session.Draft, keep bool, out *streamResult) error {
-	var sent *voice.Streamed
-	played, err := t.perform(ctx, "op1_stream_to_tape", draft, func(ctx context.Context, dev *op1.Device) (_ *op1.Recording, err error) {
-		sent, err = send(ctx, dev)
-		if waiting, ok := errors.AsType[*tape.WaitingError](err); ok {
-			out.Track, out.Stem = waiting.Track, waiting.Stem
-		}
-		if sent == nil {
-			return nil, err
-		}
-		if !keep {
-			err = errors.Join(err, sent.Close())
-		}
-		return sent.Recording, err
+		return out
 	})
-	if sent == nil && out.Track != 0 {
-		return mcp.Refuse(err, out.tapeOutcome)
-	} else if sent == nil {
-		return err
-	}
-	out.Streamed, out.LagMS = sent.Heard, sent.Lag.Milliseconds()
-	out.tapeOutcome = tapeOutcome{Recorded: sent.Recorded, Reason: sent.Reason, Track: sent.Track}
-	if out.Take = played.Take; out.Analysis != nil {
-		out.Analysis.Hint = "" // it is about notes
-	}
-	out.Summary = sent.Landing()
-	if sent.At != nil {
-		out.Landed = &landing{Seconds: arg.Seconds(*sent.At), Tempo: sent.Tempo}
-		out.Landed.Bar, out.Landed.Beat, _ = sent.Position()
-	}
-	if err != nil {
-		return mcp.Refuse(err, out.tapeOutcome)
-	}
-	return nil
 }
 
 type (

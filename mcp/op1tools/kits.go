@@ -9,13 +9,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/backline/backline/drums"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
-	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/sound"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
 )
 
@@ -88,35 +87,14 @@ type (
 	}
 )
 
-func (t *tools) mapKit(_ context.Context, in mapKitArgs) (mcp.Work[mapKitResult], error) {
-	estimate := estimateOf()
-	if in.Audition {
-		estimate = func(dev *op1.Device) (time.Duration, error) { return sound.EstimateKit(dev, in.Slot) }
-	}
-	return probeWork(t, estimate, func(ctx context.Context) (out mapKitResult, err error) {
-		kit, err := t.hearOrReadKit(ctx, in)
-		if err != nil {
-			return out, err
-		}
-		kit.Slot, kit.Name = in.Slot, strings.TrimSpace(in.Name)
-		path, err := sound.SaveKit(ctx, t.store(), kit)
-		return mapKitResult{true, path, viewKit(kit), "labels are guesses unless their source is human; op1_describe_kit_key corrects one"}, err
+func (t *tools) mapKit(ctx context.Context, in mapKitArgs) (mcp.Work[mapKitResult], error) {
+	w, err := work(ctx, t, "op1_kit_map", studio.KitMap{Slot: in.Slot, Name: in.Name, FromBackup: !in.Audition}, func(done *studio.Result) mapKitResult {
+		return mapKitResult{true, done.KitPath, viewKit(done.Kit), "labels are guesses unless their source is human; op1_describe_kit_key corrects one"}
 	})
-}
-
-func (t *tools) hearOrReadKit(ctx context.Context, in mapKitArgs) (kit *drums.Kit, err error) {
-	if in.Audition {
-		err = t.use(ctx, "op1_kit_map", func(ctx context.Context, dev *op1.Device) error {
-			kit, err = sound.MapKit(ctx, dev, in.Slot)
-			return err
-		})
-		return kit, err
+	if err != nil && !in.Audition {
+		err = fmt.Errorf("%w; or map it by ear, with audition true", err)
 	}
-	latest, err := t.store().Latest(op1.Slot{Kind: op1.Drum, Number: in.Slot})
-	if err := errors.Join(err, latest.Err); err != nil {
-		return nil, fmt.Errorf("%w; or map it by ear, with audition true", err)
-	}
-	return latest.Preset.MapKit(ctx)
+	return w, err
 }
 
 type drumSlotArgs struct {
@@ -124,7 +102,7 @@ type drumSlotArgs struct {
 }
 
 func (t *tools) getKitMap(_ context.Context, in drumSlotArgs) (kitView, error) {
-	kit, err := drums.LoadKit(t.store().KitDir(), in.Slot)
+	kit, err := drums.LoadKit(t.studio.Store().KitDir(), in.Slot)
 	if errors.Is(err, fs.ErrNotExist) {
 		return kitView{}, fmt.Errorf("drum %d has no map yet; make one with op1_kit_map", in.Slot)
 	} else if err != nil {
@@ -164,7 +142,7 @@ type (
 
 func (t *tools) describeKitKey(ctx context.Context, in kitKeyArgs) (kitKeyResult, error) {
 	pitch := score.Pitch(in.Key)
-	kit, path, err := sound.DescribeKey(ctx, t.store(), in.Slot, pitch, sound.KeyNote{Label: in.Label, Description: in.Description, Role: in.Role, ByHuman: in.ByHuman})
+	kit, path, err := sound.DescribeKey(ctx, t.studio.Store(), in.Slot, pitch, sound.KeyNote{Label: in.Label, Description: in.Description, Role: in.Role, ByHuman: in.ByHuman})
 	if err != nil {
 		return kitKeyResult{}, err
 	}

@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"slices"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
-	"github.com/backline/backline/op1/tape"
-	"github.com/backline/backline/session"
+	"github.com/backline/backline/op1/studio"
 )
 
 func (t *tools) partTools() []mcp.Tool {
@@ -29,29 +26,17 @@ type partArgs struct {
 	toTapeArgs
 }
 
-// partWork is playWork or tapeWork, as the arguments say.
-func (t *tools) partWork(ctx context.Context, tool string, part tape.Part, in partArgs, draft session.Draft, warnings []string) (mcp.Work[playResult], error) {
+// apply returns part as the arguments have it played.
+func (in partArgs) apply(part studio.Part) studio.Part {
+	part.Name = cmp.Or(in.Name, part.Name)
 	if in.ToTape {
-		return t.tapeWork(ctx, tool, part, in.toTapeArgs, draft, warnings...)
+		return in.toTape(part)
 	}
 	if in.Track != 0 || in.FromBar > 1 || in.Overdub {
-		warnings = append(warnings, "nothing went to tape: track, from_bar and overdub need to_tape")
+		part.Warnings = append(part.Warnings, "nothing went to tape: track, from_bar and overdub need to_tape")
 	}
-	opts := op1.PlayOptions{Slot: part.Slot, Audio: part.Audio, AudioAt: part.AudioAt, NoRecording: !in.Record}
-	return t.playWork(ctx, tool, part.Score, opts, draft, warnings...)
-}
-
-// extended returns work whose result is play's with more to it.
-func extended[Out any](play mcp.Work[playResult], extend func(playResult) Out) mcp.Work[Out] {
-	return mcp.Work[Out]{Name: play.Name, Expected: play.Expected, MayOverrun: play.MayOverrun, Run: func(ctx context.Context) (Out, error) {
-		played, err := play.Run(ctx)
-		return extend(played), err
-	}}
-}
-
-// onTape reports whether playback showed the take on the tape.
-func (r playResult) onTape() bool {
-	return r.tapeOutcome != nil && r.Recorded != nil && *r.Recorded
+	part.NoRecording = !in.Record
+	return part
 }
 
 type (
@@ -70,11 +55,7 @@ type (
 )
 
 func (t *tools) playDrums(ctx context.Context, in playDrumsArgs) (none mcp.Work[playDrumsResult], err error) {
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return none, err
-	}
-	kit, err := arg.Kit(t.home, in.KitSlot)
+	kit, _, err := t.studio.Kit(in.KitSlot)
 	if err != nil {
 		return none, err
 	}
@@ -82,19 +63,18 @@ func (t *tools) playDrums(ctx context.Context, in playDrumsArgs) (none mcp.Work[
 	if err != nil {
 		return none, err
 	}
-	out := playDrumsResult{Hits: len(beat.Score.Notes), Grid: beat.String()}
-	if kit.Slot != 0 && len(grid.KitMap) == 0 {
-		out.KitMap = cmp.Or(kit.Name, "unnamed")
+	part := studio.Part{Name: "drums", Score: beat.Score, Slot: studio.SlotOf(op1.Drum, in.KitSlot), Drums: studio.KeepKeys, Warnings: arg.Lines(beat.Warnings)}
+	part.Origin.Pattern, err = json.Marshal(grid)
+	if err != nil {
+		return none, err
 	}
-	draft := session.Draft{Name: cmp.Or(in.Name, "drums")}
-	var unsaved error
-	draft.Pattern, unsaved = json.Marshal(grid)
-	part := tape.Part{Score: beat.Score, Slot: arg.SlotFor(dev, op1.Drum, in.KitSlot)}
-	work, err := t.partWork(ctx, "op1_play_drums", part, in.partArgs, draft, arg.Lines(beat.Warnings))
-	return extended(work, func(played playResult) playDrumsResult {
-		out.playResult, out.OnTape = played, played.onTape()
+	return work(ctx, t, "op1_play_drums", in.apply(part), func(done *studio.Result) playDrumsResult {
+		out := playDrumsResult{playResult: viewPlayed(done), Hits: len(beat.Score.Notes), Grid: beat.String(), OnTape: done.Tape.Shown()}
+		if kit.Slot != 0 && len(grid.KitMap) == 0 {
+			out.KitMap = cmp.Or(kit.Name, "unnamed")
+		}
 		return out
-	}), errors.Join(err, unsaved)
+	})
 }
 
 type (
@@ -106,9 +86,9 @@ type (
 	}
 	playPartResult struct {
 		playResult
-		Part   string    `json:"part"`
-		Guard  arg.Guard `json:"guard"`
-		OnTape bool      `json:"on_tape"`
+		Part   string       `json:"part"`
+		Guard  studio.Range `json:"guard"`
+		OnTape bool         `json:"on_tape"`
 	}
 )
 
@@ -117,25 +97,19 @@ func (t *tools) playPart(ctx context.Context, in playPartArgs) (none mcp.Work[pl
 	if err != nil {
 		return none, err
 	}
-	part, err := piece.Part(in.Part)
+	compiled, err := piece.Part(in.Part)
 	if err != nil {
 		return none, err
 	}
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return none, err
+	part := studio.Arranged(compiled)
+	part.Warnings = append(arg.Lines(piece.Warnings), part.Warnings...)
+	if !in.AutoTranspose {
+		part.Range = studio.WarnOfRange
 	}
-	ready, err := arg.PreparePart(t.home, dev, part, in.AutoTranspose)
-	if err != nil {
-		return none, err
+	if compiled.Track >= 1 && compiled.Track <= op1.Tracks {
+		in.Track = cmp.Or(in.Track, compiled.Track)
 	}
-	if part.Track >= 1 && part.Track <= op1.Tracks {
-		in.Track = cmp.Or(in.Track, part.Track)
-	}
-	draft := session.Draft{Name: cmp.Or(in.Name, "arr-"+part.Name), Origin: session.Origin{Part: part.Name}}
-	warnings := slices.Concat(arg.Lines(piece.Warnings), arg.Lines(part.Warnings), ready.Guard.Warnings())
-	work, err := t.partWork(ctx, "op1_play_arrangement_part", tape.Part{Score: ready.Score, Slot: ready.Slot}, in.partArgs, draft, warnings)
-	return extended(work, func(played playResult) playPartResult {
-		return playPartResult{played, part.Name, ready.Guard, played.onTape()}
-	}), err
+	return work(ctx, t, "op1_play_arrangement_part", in.apply(part), func(done *studio.Result) playPartResult {
+		return playPartResult{viewPlayed(done), compiled.Name, done.Range, done.Tape.Shown()}
+	})
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
-	"github.com/backline/backline/session"
 )
 
 func (t *tools) playTools() []mcp.Tool {
@@ -42,68 +42,28 @@ type (
 )
 
 func (t *tools) play(ctx context.Context, in playArgs) (mcp.Work[playResult], error) {
-	opts := op1.PlayOptions{Slot: in.Slot, Fit: in.Fit, NoRecording: !in.Record}
-	song, warnings, err := in.Score.LoadToPlay(ctx, t.home, opts)
+	part, err := in.Score.Part(ctx, t.studio, studio.Part{Name: in.Name, Slot: in.Slot, Fit: in.Fit, NoRecording: !in.Record})
 	if err != nil {
 		return mcp.Work[playResult]{}, err
 	}
-	return t.playWork(ctx, "op1_play", song, opts, session.Draft{Name: in.Name}, warnings...)
+	return work(ctx, t, "op1_play", part, viewPlayed)
 }
 
-// playWork checks a score now, and returns the work of playing and storing it.
-func (t *tools) playWork(ctx context.Context, tool string, song *score.Score, opts op1.PlayOptions, draft session.Draft, warnings ...string) (mcp.Work[playResult], error) {
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return mcp.Work[playResult]{}, err
+func viewPlayed(done *studio.Result) playResult {
+	out := playResult{Played: done.Played, Seconds: arg.Seconds(done.Elapsed), Events: done.Events, Slot: done.Slot, Take: viewTake(done)}
+	if done.Fitted != (score.Changes{}) {
+		out.Fit = &done.Fitted
 	}
-	rehearsed, err := dev.Rehearse(song, &opts)
-	if err != nil {
-		return mcp.Work[playResult]{}, err
+	if done.Tape != nil {
+		out.tapeOutcome = &tapeOutcome{Recorded: done.Tape.Recorded, Reason: done.Tape.Reason, Track: done.Tape.Track}
 	}
-	randomized, err := t.confirmRandomizing(ctx, dev, rehearsed.Program)
-	if err != nil {
-		return mcp.Work[playResult]{}, err
-	}
-	warnings = append(warnings, randomized...)
-	return mcp.Work[playResult]{Name: draft.Name, Expected: rehearsed.Duration(), Run: func(ctx context.Context) (playResult, error) {
-		return t.perform(ctx, tool, draft, func(ctx context.Context, dev *op1.Device) (*op1.Recording, error) {
-			rec, err := dev.Play(ctx, song, &opts)
-			if rec != nil {
-				rec.Warnings = append(rec.Warnings, warnings...)
-			}
-			return rec, err
-		})
-	}}, nil
+	return out
 }
 
-// perform runs play with the device locked, and then, with the device free
-// again, stores what it recorded. An error comes with the take made so far.
-func (t *tools) perform(ctx context.Context, tool string, draft session.Draft, play func(context.Context, *op1.Device) (*op1.Recording, error)) (playResult, error) {
-	var rec *op1.Recording
-	draft.Failure = t.use(ctx, tool, func(ctx context.Context, dev *op1.Device) (err error) {
-		rec, err = play(ctx, dev)
-		return err
-	})
-	if rec == nil {
-		return playResult{}, draft.Failure
-	}
-	defer rec.Close()
-	out := playResult{Played: draft.Failure == nil, Seconds: arg.Seconds(rec.Elapsed), Events: rec.Events, Slot: rec.Slot}
-	if rec.Fitted != (score.Changes{}) {
-		out.Fit = &rec.Fitted
-	}
-	var saved error
-	if rec.Live() == nil {
-		out.Summary, out.Warnings = "sent but not recorded, so nothing shows that it sounded", rec.Warnings
-	} else {
-		var stored *session.Take
-		stored, saved = t.home.SaveRecording(ctx, rec, draft)
-		out.Take = arg.TakeOf(stored)
-	}
-	if err := errors.Join(draft.Failure, saved); err != nil {
-		return out, mcp.Refuse(err, out)
-	}
-	return out, nil
+func viewTake(done *studio.Result) arg.Take {
+	view := arg.TakeOf(done.Take)
+	view.Summary, view.Warnings = done.Summary, done.Warnings
+	return view
 }
 
 type holdChordArgs struct {
@@ -125,21 +85,21 @@ func (t *tools) holdChord(ctx context.Context, in holdChordArgs) (mcp.Work[playR
 	for _, pitch := range in.Pitches {
 		song.Notes = append(song.Notes, score.Note{Duration: in.Beats, Pitch: pitch, Velocity: in.Velocity})
 	}
-	draft := session.Draft{Name: cmp.Or(in.Name, "hold"), Kind: "hold"}
-	work, err := t.playWork(ctx, "op1_hold_chord", song, op1.PlayOptions{NoRecording: !in.Record}, draft)
+	part := studio.Part{Name: cmp.Or(in.Name, "hold"), Kind: "hold", Score: song, NoRecording: !in.Record}
+	w, err := work(ctx, t, "op1_hold_chord", part, viewPlayed)
 	if problems, ok := errors.AsType[lenient.Problems](err); ok {
 		for i, p := range problems {
 			problems[i].Path = chordPlaces.Replace(p.Path)
 		}
-		return work, problems
+		return w, problems
 	}
-	return work, err
+	return w, err
 }
 
 // chordPlaces turns a place in a chord's score into the argument that it came from.
 var chordPlaces = strings.NewReplacer("notes", "pitches", ".pitch", "")
 
 func (t *tools) panic(ctx context.Context, _ struct{}) (sent, error) {
-	_, err := t.unit.Panic(ctx)
+	_, err := t.studio.Panic(ctx)
 	return sentUnseen("every note off, pedal up, bend centred"), err
 }

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/sound"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
 )
 
@@ -49,49 +49,27 @@ type (
 		Replay    *sound.Roll    `json:"best_heard_again,omitempty"`
 		LoadedNow string         `json:"loaded_now"`
 		ToKeep    string         `json:"to_keep"`
-		wayBack
+		undoView
 	}
 )
 
-func (t *tools) soundSearch(ctx context.Context, in searchArgs) (work mcp.Work[searchResult], err error) {
-	slot := op1.Slot{Kind: op1.Synth, Number: in.Slot}
-	profile, err := sound.LoadProfile(t.store(), slot)
-	if err != nil {
-		return work, err
+func (t *tools) soundSearch(ctx context.Context, in searchArgs) (mcp.Work[searchResult], error) {
+	job := studio.Search{Slot: op1.Slot{Kind: op1.Synth, Number: in.Slot}, Want: in.Want}
+	job.SearchOptions = sound.SearchOptions{Rolls: in.Iterations, Note: in.Note, Hold: arg.Duration(in.Seconds), KeepLast: in.Keep == "last"}
+	if in.Seed != nil {
+		job.Seed, job.Repeat = uint64(*in.Seed), true
 	}
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return work, err
-	}
-	out := searchResult{
-		Slot: in.Slot, Want: in.Want, Judge: ruleJudge, Seed: *cmp.Or(in.Seed, new(rand.IntN(1e6))),
-		ToKeep: "op1_set_parameters with a roll's knobs plays it again; a person saves it in the library with op1_human_steps save_preset",
-	}
-	search, err := sound.NewSearch(dev, profile, in.Want, &sound.SearchOptions{
-		Rolls: in.Iterations, Note: in.Note, Hold: arg.Duration(in.Seconds), KeepLast: in.Keep == "last", Seed: uint64(out.Seed),
+	return work(ctx, t, "op1_sound_search", job, func(done *studio.Result) searchResult {
+		out := searchResult{
+			Slot: in.Slot, Want: in.Want, Implies: done.Search.Wants, Judge: ruleJudge, Seed: int(done.Search.Seed), undoView: viewUndo(done.Edits[0]),
+			ToKeep: "op1_set_parameters with a roll's knobs plays it again; a person saves it in the library with op1_human_steps save_preset",
+		}
+		out.fill(done.Search.SearchResult)
+		if !done.Played {
+			out.LoadedNow = "unknown, since the search was stopped"
+		}
+		return out
 	})
-	if err != nil {
-		return work, err
-	}
-	out.Implies = search.Wants()
-	back, err := t.confirmLoss(ctx, "turn the engine and envelope knobs of", slot)
-	if err != nil {
-		return work, err
-	}
-	out.wayBack = back[0]
-	work, err = probeWork(t, search.Estimate, func(ctx context.Context) (searchResult, error) {
-		err := t.use(ctx, "op1_sound_search", func(ctx context.Context, dev *op1.Device) error {
-			result, err := search.Run(ctx, dev)
-			if out.fill(result); err != nil {
-				out.LoadedNow = "unknown, since the search was stopped"
-				return mcp.Refuse(err, out)
-			}
-			return nil
-		})
-		return out, err
-	})
-	work.Name = slot.String()
-	return work, err
 }
 
 func (out *searchResult) fill(r *sound.SearchResult) {

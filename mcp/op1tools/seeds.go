@@ -1,16 +1,12 @@
 package op1tools
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"strings"
-	"time"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
-	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/seed"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/theory"
 	"github.com/backline/backline/session"
@@ -42,34 +38,16 @@ type (
 	}
 )
 
-func (t *tools) captureSeed(_ context.Context, in captureSeedArgs) (mcp.Work[seedResult], error) {
-	opts := seed.Options{Wait: arg.Duration(in.Wait), Max: arg.Duration(in.Max), Silence: arg.Duration(in.Silence)}
-	const usualSeed = 40 * time.Second
-	expected := opts.Wait + cmp.Or(opts.Max, usualSeed)
-	return mcp.Work[seedResult]{Name: cmp.Or(in.Name, "seed"), Expected: expected, Run: func(ctx context.Context) (seedResult, error) {
-		var heard *seed.Captured
-		listening, stage := staged(ctx, expected)
-		stage("listening for the player")
-		failure := t.use(listening, "op1_capture_seed", func(ctx context.Context, dev *op1.Device) (err error) {
-			heard, err = seed.Capture(ctx, dev, &opts)
-			return err
-		})
-		if errors.Is(failure, seed.ErrNothingPlayed) {
-			return seedResult{Reason: strings.TrimPrefix(failure.Error(), "seed: ")}, nil
-		} else if heard == nil {
-			return seedResult{}, failure
+func (t *tools) captureSeed(ctx context.Context, in captureSeedArgs) (mcp.Work[seedResult], error) {
+	job := studio.Capture{Name: in.Name, Options: seed.Options{Wait: arg.Duration(in.Wait), Max: arg.Duration(in.Max), Silence: arg.Duration(in.Silence)}}
+	return work(ctx, t, "op1_capture_seed", job, func(done *studio.Result) seedResult {
+		if done.Seed == nil {
+			return seedResult{Reason: done.Summary}
 		}
-		defer heard.Close()
-		// A cancel only ends the listening.
-		stored, err := t.home.SaveSeed(context.WithoutCancel(ctx), in.Name, heard)
-		out := resultOfSeed(stored).brief()
-		out.Warnings = heard.Recording.Warnings
-		failure = errors.Join(failure, err)
-		if failure != nil {
-			return out, mcp.Refuse(failure, out)
-		}
-		return out, nil
-	}}, nil
+		out := resultOfSeed(done.Seed).brief()
+		out.Warnings = done.Warnings
+		return out
+	})
 }
 
 // resultOfSeed gives the seed's id as its score's too, since any tool that takes a score reads a seed.

@@ -1,15 +1,13 @@
 package op1tools
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
-	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/sequencer"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
-	"github.com/backline/backline/session"
 )
 
 func (t *tools) sequencerTools() []mcp.Tool {
@@ -52,54 +50,23 @@ type (
 	}
 )
 
-func (t *tools) programEndless(_ context.Context, in endlessArgs) (work mcp.Work[endlessResult], err error) {
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return work, err
+func (t *tools) programEndless(ctx context.Context, in endlessArgs) (mcp.Work[endlessResult], error) {
+	const shortestGapMS = 50
+	job := studio.Endless{KitSlot: in.KitSlot, Gap: arg.Duration(max(in.GapMS, shortestGapMS) / 1000), HoldBeats: in.HoldBeats, Tempo: in.Tempo}
+	for _, step := range in.Steps {
+		job.Steps = append(job.Steps, string(step))
 	}
-	entry, err := t.endlessEntry(dev.Beliefs(), in)
-	if err != nil {
-		return work, err
-	}
-	expected, err := entry.Estimate(dev)
-	return mcp.Work[endlessResult]{Name: "endless", Expected: expected, Run: func(ctx context.Context) (endlessResult, error) {
-		return t.enterEndless(session.WithLength(ctx, expected), entry)
-	}}, err
+	return work(ctx, t, "op1_endless_program", job, viewEndless)
 }
 
-func (t *tools) endlessEntry(believed op1.Beliefs, in endlessArgs) (entry sequencer.Endless, err error) {
-	const shortestGapMS, usualTempo = 50, 120
-	entry.Gap = arg.Duration(max(in.GapMS, shortestGapMS) / 1000)
-	entry.Hold = arg.Duration(in.HoldBeats * 60 / cmp.Or(in.Tempo, believed.Tempo.Value, usualTempo))
-	if in.KitSlot != 0 {
-		entry.Slot = op1.Slot{Kind: op1.Drum, Number: in.KitSlot}
+func viewEndless(done *studio.Result) endlessResult {
+	out, heard := endlessResult{Take: viewTake(done)}, done.Sequence
+	if heard == nil {
+		return out
 	}
-	kit, err := arg.Kit(t.home, cmp.Or(in.KitSlot, believed.DrumSlot.Value))
-	if err != nil {
-		return entry, err
-	}
-	names := make([]string, len(in.Steps))
-	for i, step := range in.Steps {
-		names[i] = string(step)
-	}
-	entry.Steps, err = sequencer.ParseSteps(names, kit)
-	return entry, err
-}
-
-func (t *tools) enterEndless(ctx context.Context, entry sequencer.Endless) (endlessResult, error) {
-	var heard *sequencer.Playback
-	played, err := t.perform(ctx, "op1_endless_program", session.Draft{Name: "endless"}, func(ctx context.Context, dev *op1.Device) (_ *op1.Recording, err error) {
-		if heard, err = entry.Enter(ctx, dev); heard == nil {
-			return nil, err
-		}
-		return heard.Recording, err
-	})
-	if err != nil {
-		return endlessResult{}, err
-	}
-	out := endlessResult{Entered: len(entry.Steps), Notes: entry.Steps, Running: heard.Running, Take: played.Take}
-	if entry.Hold > 0 {
-		out.Hits, out.Seconds, out.StepMS = &heard.Hits, arg.Seconds(entry.Hold), heard.Step.Milliseconds()
+	out.Entered, out.Notes, out.Running = len(heard.Steps), heard.Steps, heard.Running
+	if heard.Held > 0 {
+		out.Hits, out.Seconds, out.StepMS = &heard.Hits, arg.Seconds(heard.Held), heard.Step.Milliseconds()
 	}
 	switch {
 	case heard.Running == nil:
@@ -108,16 +75,6 @@ func (t *tools) enterEndless(ctx context.Context, entry sequencer.Endless) (endl
 		out.Note = "a sequence ran; its onsets do not show which steps it holds. It takes every note until the person switches it off (hand step disable_sequencer)"
 	default:
 		out.Entered, out.Note = 0, "the held note sounded only once, so endless is not enabled in this mode and took no steps"
-		return out, needStep("enable_endless", out.Note, out)
 	}
-	return out, nil
-}
-
-// needStep asks for one hand step, beside the fields of a result.
-func needStep[Result any](id, reason string, result Result) error {
-	step, err := op1.FindStep(id)
-	if err != nil {
-		return err
-	}
-	return mcp.Refuse(mcp.NeedHands(reason, []op1.Step{step}), result)
+	return out
 }

@@ -2,16 +2,14 @@ package op1tools
 
 import (
 	"context"
-	"errors"
 	"strings"
-	"time"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
-	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/preset"
 	"github.com/backline/backline/op1/sound"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/session"
 )
@@ -25,39 +23,36 @@ func (t *tools) soundTools() []mcp.Tool {
 	}
 }
 
-func (t *tools) store() *disk.Store { return disk.NewStore(t.home.DevicePath()) }
-
 type profileView struct {
-	Kind          op1.Kind      `json:"kind"`
-	Slot          int           `json:"slot"`
-	Engine        string        `json:"engine"`
-	Name          string        `json:"name"`
-	Octave        int           `json:"octave"`
-	Voicing       string        `json:"voicing,omitempty"`
-	Root          string        `json:"root,omitempty"`
-	RootMIDI      *int          `json:"root_midi"`
-	Playable      [2]int        `json:"playable"`
-	Ideal         [2]int        `json:"ideal"`
-	PlayableNames [2]string     `json:"playable_names"`
-	IdealNames    [2]string     `json:"ideal_names"`
-	Source        string        `json:"source"`
-	Note          string        `json:"palette_note,omitempty"`
-	Profile       sound.Profile `json:"-"`
+	Kind          op1.Kind  `json:"kind"`
+	Slot          int       `json:"slot"`
+	Engine        string    `json:"engine"`
+	Name          string    `json:"name"`
+	Octave        int       `json:"octave"`
+	Voicing       string    `json:"voicing,omitempty"`
+	Root          string    `json:"root,omitempty"`
+	RootMIDI      *int      `json:"root_midi"`
+	Playable      [2]int    `json:"playable"`
+	Ideal         [2]int    `json:"ideal"`
+	PlayableNames [2]string `json:"playable_names"`
+	IdealNames    [2]string `json:"ideal_names"`
+	Source        string    `json:"source"`
+	Note          string    `json:"palette_note,omitempty"`
 }
 
 // profileOf returns what is known of a slot without playing it.
 func (t *tools) profileOf(slot op1.Slot) (profileView, error) {
-	profile, err := sound.LoadProfile(t.store(), slot)
+	profile, err := sound.LoadProfile(t.studio.Store(), slot)
 	if err != nil {
 		return profileView{}, err
 	}
-	notes, err := t.slotNotes()
+	notes, err := t.studio.SlotNotes()
 	r := profile.Range
 	if r.IdealHigh == 0 {
 		r.IdealLow, r.IdealHigh = r.Low, r.High
 	}
 	v := profileView{
-		Kind: slot.Kind, Slot: slot.Number, Source: profile.Source(), Note: notes[slot], Profile: profile,
+		Kind: slot.Kind, Slot: slot.Number, Source: profile.Source(), Note: notes[slot],
 		Playable: [2]int{int(r.Low), int(r.High)}, PlayableNames: [2]string{r.Low.String(), r.High.String()},
 		Ideal: [2]int{int(r.IdealLow), int(r.IdealHigh)}, IdealNames: [2]string{r.IdealLow.String(), r.IdealHigh.String()},
 	}
@@ -74,15 +69,6 @@ func (t *tools) slotProfile(_ context.Context, in slotArgs) (profileView, error)
 	return t.profileOf(in.slot())
 }
 
-func (t *tools) slotNotes() (map[op1.Slot]string, error) {
-	palette, err := t.home.Palette()
-	notes := map[op1.Slot]string{}
-	for slot, note := range palette {
-		notes[slot] = note.Description
-	}
-	return notes, err
-}
-
 type (
 	describeSlotArgs struct {
 		slotArgs
@@ -94,9 +80,10 @@ type (
 )
 
 func (t *tools) describeSlot(ctx context.Context, in describeSlotArgs) (out paletteResult, err error) {
-	if err = t.home.DescribeSlot(ctx, in.slot(), in.Description); err == nil {
-		out.Palette, err = t.home.Palette()
+	if err := t.home.DescribeSlot(ctx, in.slot(), in.Description); err != nil {
+		return out, err
 	}
+	out.Palette, err = t.home.Palette()
 	return out, err
 }
 
@@ -118,35 +105,12 @@ type (
 	}
 )
 
-func (t *tools) auditSound(_ context.Context, in auditArgs) (work mcp.Work[auditResult], err error) {
-	view, err := t.profileOf(op1.Slot{Kind: in.Kind, Number: in.Slot})
-	if err != nil {
-		return work, err
-	}
-	opts := sound.AuditOptions{Notes: in.Notes, Hold: arg.Duration(in.Seconds), Velocity: in.Velocity, ID: in.Name}
-	estimate := func(dev *op1.Device) (time.Duration, error) { return sound.EstimateAudit(dev, view.Profile, &opts) }
-	return probeWork(t, estimate, func(ctx context.Context) (out auditResult, err error) {
-		opts.Keep = func(rec *op1.Recording) error {
-			stored, err := t.saveAudition(ctx, rec)
-			if err == nil {
-				out.TakeID, out.Spectrogram = stored.ID, stored.Spectrogram
-			}
-			return err
-		}
-		err = t.use(ctx, "op1_audit_sound", func(ctx context.Context, dev *op1.Device) error {
-			entry, err := sound.Audit(ctx, dev, view.Profile, &opts)
-			if err != nil {
-				return err
-			}
-			entry.Note = view.Note
-			err = sound.NewIndex(t.store()).Add(ctx, entry)
-			out.Audited, out.Entry = err == nil, entry
-			return err
-		})
-		if errors.Is(err, sound.ErrSilent) { // an observation, and no fault of the call
-			out.Hint, err = err.Error(), nil
-		}
-		return out, err
+func (t *tools) auditSound(ctx context.Context, in auditArgs) (mcp.Work[auditResult], error) {
+	job := studio.Audit{Slot: op1.Slot{Kind: in.Kind, Number: in.Slot}}
+	job.AuditOptions = sound.AuditOptions{Notes: in.Notes, Hold: arg.Duration(in.Seconds), Velocity: in.Velocity, ID: in.Name}
+	return work(ctx, t, "op1_audit_sound", job, func(done *studio.Result) auditResult {
+		stored := arg.TakeOf(done.Take)
+		return auditResult{done.Entry != nil, done.Entry, done.Summary, stored.TakeID, stored.Spectrogram}
 	})
 }
 
@@ -169,11 +133,7 @@ type (
 const ruleJudge = "local"
 
 func (t *tools) findSounds(_ context.Context, in findArgs) (findResult, error) {
-	notes, err := t.slotNotes()
-	if err != nil {
-		return findResult{}, err
-	}
-	found, err := sound.NewIndex(t.store()).Find(in.Query, &sound.FindOptions{Top: in.Top, Kind: in.Kind, Notes: notes})
+	found, err := t.studio.FindSounds(in.Query, sound.FindOptions{Top: in.Top, Kind: in.Kind})
 	if err != nil {
 		return findResult{}, err
 	}

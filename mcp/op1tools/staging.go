@@ -1,7 +1,6 @@
 package op1tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,11 +75,7 @@ func (t *tools) stagePreset(ctx context.Context, in stageArgs) (stageResult, err
 	if err != nil {
 		return stageResult{}, err
 	}
-	slot := op1.Slot{Kind: cmp.Or(in.Slot.Kind, p.Kind()), Number: in.Slot.Number}
-	if err := t.checkDesign(slot); err != nil {
-		return stageResult{}, err
-	}
-	staged, err := t.store().Stage(ctx, slot, p, &disk.StageOptions{Force: in.Force})
+	staged, err := t.studio.StagePreset(ctx, op1.Slot(in.Slot), p, &disk.StageOptions{Force: in.Force})
 	if errors.Is(err, disk.ErrInvalid) {
 		err = withProblems(fmt.Errorf("%w. If the person wants to try it anyway, pass force", err))
 	}
@@ -101,10 +96,7 @@ type restoreArgs struct {
 }
 
 func (t *tools) restoreSlot(ctx context.Context, in restoreArgs) (stageResult, error) {
-	if err := t.checkDesign(in.slot()); err != nil {
-		return stageResult{}, err
-	}
-	staged, err := t.store().Restore(ctx, in.slot(), in.Backup)
+	staged, err := t.studio.Restore(ctx, in.slot(), in.Backup)
 	return stagedAnyway(staged, nil), err
 }
 
@@ -136,7 +128,7 @@ func viewFile(f disk.File) fileRow {
 }
 
 func (t *tools) listStaged(context.Context, struct{}) (out stagedList, err error) {
-	all, err := t.store().Staged()
+	all, err := t.studio.Store().Staged()
 	for _, s := range all {
 		out.Staged = append(out.Staged, stagedRow{viewFile(s.File), s.Ready(), problemLines(s.Problems), s.Restored})
 	}
@@ -163,7 +155,7 @@ func (t *tools) discardStaged(ctx context.Context, in discardArgs) (out discardR
 			}
 		}
 	}
-	files, err := t.store().Discard(ctx, slots...)
+	files, err := t.studio.Store().Discard(ctx, slots...)
 	for _, f := range files {
 		out.Removed, out.Copies = append(out.Removed, f.Slot), append(out.Copies, f.Path)
 	}

@@ -34,12 +34,12 @@ type status struct {
 }
 
 func (t *tools) status(ctx context.Context) (any, error) {
-	dev, err := t.unit.Peek()
+	dev, err := t.studio.Peek()
 	if err != nil {
 		return nil, err
 	}
 	s := status{
-		MIDIChannel: dev.Channel(), LatencyMS: dev.Latency().Seconds() * 1000, Busy: t.unit.Holder(ctx), State: brief(dev.Beliefs()),
+		MIDIChannel: dev.Channel(), LatencyMS: dev.Latency().Seconds() * 1000, Busy: t.studio.Holder(ctx), State: brief(dev.Beliefs()),
 		Note: "device_state is what was last set or said. The OP-1 cannot be queried, so changes made by hand are unknown.",
 	}
 	if s.Palette, err = t.home.Palette(); err != nil {

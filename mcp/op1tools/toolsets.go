@@ -1,14 +1,15 @@
 package op1tools
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/disk"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/session"
 )
 
@@ -23,17 +24,15 @@ type Options struct {
 }
 
 type tools struct {
-	home *session.Home
-	unit *session.OP1
-	opts Options
+	home   *session.Home
+	studio *studio.Studio
+	opts   Options
 }
 
 // Toolsets returns the OP-1's toolsets, whose names start with "op1-".
 func Toolsets(home *session.Home, unit *session.OP1, opts *Options) []mcp.Toolset {
-	t := &tools{home: home, unit: unit}
-	if opts != nil {
-		t.opts = *opts
-	}
+	t := &tools{home: home, opts: *cmp.Or(opts, new(Options))}
+	t.studio = &studio.Studio{OP1: unit, Drive: t.opts.Drive}
 	return []mcp.Toolset{
 		{
 			Name: "op1-play", Device: "op1", Doc: "Play scores and set the sound",
@@ -91,16 +90,4 @@ func opBridgeTools() []string {
 		names[i] = "op1_" + name
 	}
 	return names
-}
-
-// use runs fn with the device locked. A need for hands becomes the tool's answer.
-func (t *tools) use(ctx context.Context, tool string, fn func(context.Context, *op1.Device) error) error {
-	return askForHands(t.unit.Use(ctx, tool, fn))
-}
-
-func askForHands(err error) error {
-	if hands, ok := errors.AsType[*op1.HandsError](err); ok {
-		return mcp.NeedHands(hands.Reason, hands.Steps)
-	}
-	return err
 }

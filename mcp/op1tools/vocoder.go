@@ -3,7 +3,6 @@ package op1tools
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -12,19 +11,16 @@ import (
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
-	"github.com/backline/backline/op1/tape"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/op1/voice"
 	"github.com/backline/backline/score"
-	"github.com/backline/backline/session"
 	"github.com/backline/backline/take"
 )
-
-const vocoderTool = "op1_speak_through_vocoder"
 
 func (t *tools) voiceTools() []mcp.Tool {
 	return []mcp.Tool{
 		mcp.Reads("op1_list_voices", "List the computer's speech voices.", listVoices),
-		mcp.Long(vocoderTool, "Speak words through the vocoder over held chords, and score how clear they came back. Needs the hand step vocoder_setup; see get_guide vocoder.", t.speak).Outcome("spoken").Destructive(),
+		mcp.Long("op1_speak_through_vocoder", "Speak words through the vocoder over held chords, and score how clear they came back. Needs the hand step vocoder_setup; see get_guide vocoder.", t.speak).Outcome("spoken").Destructive(),
 		mcp.Long("op1_stream_to_tape", "Put speech or an audio file on the tape, dry. With from_bar it checks the track, asks for hands, and lands on that bar. Without, the person starts the recording (hand step input_to_tape), and the result says where it landed.", t.stream).Outcome("streamed").Destructive(),
 		mcp.Acts("op1_probe_usb_input", "Send a test tone, and report whether the USB input reaches the tape, a vocoder or nothing.", t.probeInput),
 	}
@@ -83,18 +79,11 @@ type (
 		Intelligibility *intelligibility `json:"intelligibility,omitempty"`
 		OnBeatError     *int64           `json:"on_beat_error_ms,omitempty"`
 		Hint            string           `json:"hint,omitempty"`
-		Lines           []lineView       `json:"lines"`
+		Lines           []voice.LineTime `json:"lines"`
 		SpeechWAV       string           `json:"speech_wav"`
 		OnTape          bool             `json:"on_tape"`
 		Clock           bool             `json:"clock"`
 		playResult
-	}
-	lineView struct {
-		Line    int     `json:"line"`
-		Text    string  `json:"text"`
-		Beat    float64 `json:"beat"`
-		Start   float64 `json:"start_s"`
-		Seconds float64 `json:"seconds"`
 	}
 	intelligibility struct {
 		STOI          float64 `json:"stoi"`
@@ -103,15 +92,24 @@ type (
 	}
 )
 
-func (t *tools) speak(ctx context.Context, in speakArgs) (work mcp.Work[speakResult], err error) {
+func (t *tools) speak(ctx context.Context, in speakArgs) (mcp.Work[speakResult], error) {
 	vocal, err := t.render(ctx, in)
 	if err != nil {
-		return work, err
+		return mcp.Work[speakResult]{}, err
 	}
-	checked, err := t.vocalWork(ctx, vocal, in, session.Origin{})
-	return mcp.Work[speakResult]{Name: checked.Name, Expected: checked.Expected, MayOverrun: checked.MayOverrun, Run: func(ctx context.Context) (speakResult, error) {
-		return t.sing(ctx, vocal, in)
-	}}, err
+	part := in.apply(studio.Part{Vocal: vocal, Slot: studio.SlotOf(op1.Synth, in.Slot)})
+	return work(ctx, t, "op1_speak_through_vocoder", part, func(done *studio.Result) speakResult {
+		out := speakResult{Spoken: done.Spoken(), Lines: vocal.Times(), SpeechWAV: done.Source, OnTape: done.Tape.Shown(), Clock: in.SendClock, playResult: viewPlayed(done)}
+		words := cmp.Or(done.Words, new(voice.Judgement))
+		out.Hint = words.Advice
+		if m := words.Intelligibility; m != nil && !words.Silent {
+			out.Intelligibility = &intelligibility{dsp.Round(m.STOI, 3), dsp.Round(m.EnvelopeMatch, 3), arg.Seconds(m.Compared)}
+		}
+		if words.Vocoded {
+			out.OnBeatError = new(words.Late.Milliseconds())
+		}
+		return out
+	})
 }
 
 func (t *tools) render(ctx context.Context, in speakArgs) (*voice.Vocal, error) {
@@ -141,80 +139,4 @@ func (t *tools) render(ctx context.Context, in speakArgs) (*voice.Vocal, error) 
 		song.Lines = append(song.Lines, line)
 	}
 	return song.Render(ctx)
-}
-
-// vocalWork checks a vocal now, and returns the work of playing it or recording it to tape.
-func (t *tools) vocalWork(ctx context.Context, vocal *voice.Vocal, in speakArgs, origin session.Origin) (mcp.Work[playResult], error) {
-	dev, err := t.unit.Peek()
-	if err != nil {
-		return mcp.Work[playResult]{}, err
-	}
-	draft := session.Draft{Name: cmp.Or(in.Name, "vocoder"), Kind: "vocoder", Origin: origin}
-	part := tape.Part{Score: vocal.Score, Slot: arg.SlotFor(dev, op1.Synth, in.Slot), Audio: vocal.Speech, AudioAt: vocal.SpeechAt}
-	return t.partWork(ctx, vocoderTool, part, in.partArgs, draft, nil)
-}
-
-func (t *tools) sing(ctx context.Context, vocal *voice.Vocal, in speakArgs) (out speakResult, err error) {
-	var texts []string
-	for _, l := range vocal.Lines {
-		texts = append(texts, l.Text)
-		out.Lines = append(out.Lines, lineView{l.Index, l.Text, dsp.Round(l.Beat, 3), arg.Seconds(l.Span.Start), arg.Seconds(l.Span.Duration())})
-	}
-	origin := session.Origin{Text: strings.Join(texts, " / ")}
-	if origin.Lines, err = json.Marshal(out.Lines); err != nil {
-		return out, err
-	}
-	if origin.SpeechWAV, err = t.saveSpeech(in.Name, vocal.Speech); err != nil {
-		return out, err
-	}
-	work, err := t.vocalWork(ctx, vocal, in, origin)
-	if err != nil {
-		return out, err
-	}
-	if out.playResult, err = work.Run(ctx); err != nil {
-		return out, err
-	}
-	out.Spoken, out.SpeechWAV, out.OnTape, out.Clock = true, origin.SpeechWAV, out.onTape(), in.SendClock
-	if out.Warnings = append(out.Warnings, vocal.Warnings...); out.Analysis == nil || out.Beat0 == nil {
-		return out, nil
-	}
-	return out, out.judge(ctx, vocal)
-}
-
-func (t *tools) saveSpeech(name string, speech *take.Audio) (path string, err error) {
-	err = t.home.Shelf("speech").Add(strings.TrimPrefix(name+"-speech", "-"), func(_, base string) error {
-		path = base + ".wav"
-		return speech.WriteWAV(path)
-	})
-	return path, err
-}
-
-// judge puts the words in the place of the notes: a vocoder's chords sound only
-// while there is speech, so a note that was not heard is no fault.
-func (out *speakResult) judge(ctx context.Context, vocal *voice.Vocal) error {
-	audio, err := take.Open(out.WAV)
-	if err != nil {
-		return err
-	}
-	defer audio.Close()
-	j, err := vocal.Judge(ctx, audio, arg.Duration(*out.Beat0))
-	if err != nil {
-		return err
-	}
-	out.Hint, out.Summary = j.Advice, "sound came back"
-	out.Analysis.Notes, out.Analysis.NotesLeftOut, out.Analysis.Unexplained, out.Analysis.Remarks = nil, 0, nil, nil
-	if j.Silent {
-		out.Spoken, out.Analysis.Silent, out.Summary = false, true, "silent: nothing was heard"
-	} else if m := j.Intelligibility; m != nil {
-		out.Intelligibility = &intelligibility{dsp.Round(m.STOI, 3), dsp.Round(m.EnvelopeMatch, 3), arg.Seconds(m.Compared)}
-		out.Summary = fmt.Sprintf("STOI %.2f, where 0.75 is clear and under 0.5 cannot be understood", m.STOI)
-	}
-	if j.Vocoded {
-		out.OnBeatError = new(j.Late.Milliseconds())
-	}
-	if j.Setup && out.tapeOutcome == nil {
-		out.Spoken = false
-		return needStep("vocoder_setup", j.Advice, *out)
-	}
-	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/arrange"
 )
@@ -47,31 +48,28 @@ func (t tools) compileDrums(ctx context.Context, in compileDrumsArgs) (compileDr
 	if err != nil {
 		return compileDrumsResult{}, err
 	}
-	dev, err := t.home.OP1(nil).Peek()
-	if err != nil {
-		return compileDrumsResult{}, err
-	}
 	song := beat.Score
 	out := compileDrumsResult{Bars: beat.Bars, Hits: len(song.Notes), Grid: beat.String(), Score: song}
 	out.Summary = fmt.Sprintf("%g beats at %g BPM: %d hits in %.1f s", song.Beats(), song.Tempo, out.Hits, song.Beats()*60/song.Tempo)
 	if out.Hits > mostNotesUnasked && !in.AllNotes {
 		out.Score, out.Summary = nil, out.Summary+". The score is long, so it comes only with all_notes=true; the grid itself can be played"
 	}
-	out.Problems, out.Warnings, err = rehearse(dev, song, arg.SlotFor(dev, op1.Drum, in.KitSlot), beat.Warnings)
+	part := studio.Part{Score: song, Slot: studio.SlotOf(op1.Drum, in.KitSlot), Drums: studio.KeepKeys, Warnings: arg.Lines(beat.Warnings)}
+	r, problems, err := t.rehearse(part)
+	out.Problems, out.Warnings = problems, r.Warnings
 	return out, err
 }
 
-// rehearse says what would stop a score from playing on a slot, and what may surprise.
-func rehearse(dev *op1.Device, song *score.Score, slot op1.Slot, own []score.Problem) (problems, warnings []string, err error) {
-	p, err := dev.Rehearse(song, &op1.PlayOptions{Slot: slot})
-	warnings = arg.Lines(own)
-	if p != nil {
-		warnings = append(warnings, p.Warnings...)
+// rehearse says what would stop a part from playing, and gathers all that may surprise in the warnings.
+func (t tools) rehearse(part studio.Part) (r studio.Rehearsal, problems []string, err error) {
+	r, err = studio.New(t.home, nil).Rehearse(part)
+	if r.Performance != nil {
+		r.Warnings = append(r.Warnings, r.Performance.Warnings...)
 	}
 	if problems, ok := arg.Problems(err); ok {
-		return problems, warnings, nil
+		return r, problems, nil
 	}
-	return []string{}, warnings, err
+	return r, nil, err
 }
 
 type (
@@ -94,7 +92,7 @@ type (
 		Notes       int           `json:"notes"`
 		Automations int           `json:"automations"`
 		Sections    []string      `json:"sections_with_clips"`
-		Guard       arg.Guard     `json:"guard"`
+		Guard       studio.Range  `json:"guard"`
 		Warnings    []string      `json:"warnings"`
 		Problems    []string      `json:"problems"`
 	}
@@ -125,19 +123,9 @@ func (t tools) compileArrangement(ctx context.Context, in compileArrangementArgs
 
 // viewPart checks a part as it would be played, moved into its sound's range.
 func (t tools) viewPart(part arrange.CompiledPart) (partView, error) {
-	dev, err := t.home.OP1(nil).Peek()
-	if err != nil {
-		return partView{}, err
-	}
-	ready, err := arg.PreparePart(t.home, dev, part, true)
-	if err != nil {
-		return partView{}, err
-	}
-	view := partView{
+	r, problems, err := t.rehearse(studio.Arranged(part))
+	return partView{
 		Sound: part.Sound, Track: part.Track, Notes: len(part.Score.Notes), Automations: len(part.Score.CC),
-		Sections: append([]string{}, part.Sections...), Guard: ready.Guard,
-	}
-	view.Problems, view.Warnings, err = rehearse(dev, ready.Score, ready.Slot, part.Warnings)
-	view.Warnings = append(view.Warnings, ready.Guard.Warnings()...)
-	return view, err
+		Sections: part.Sections, Guard: r.Range, Warnings: r.Warnings, Problems: problems,
+	}, err
 }

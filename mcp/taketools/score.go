@@ -8,7 +8,7 @@ import (
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
-	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/midifile"
 )
@@ -38,27 +38,18 @@ type (
 )
 
 func (t tools) validateScore(ctx context.Context, in validateArgs) (validateResult, error) {
-	dev, err := t.home.OP1(nil).Peek()
-	if err != nil {
+	part, err := in.Score.Part(ctx, studio.New(t.home, nil), studio.Part{Fit: in.Fit})
+	if problems, ok := arg.Problems(err); ok {
+		return validateResult{Problems: problems, Warnings: part.Warnings}, nil
+	} else if err != nil {
 		return validateResult{}, err
 	}
-	var p *op1.Performance
-	opts := op1.PlayOptions{Fit: in.Fit}
-	song, warnings, err := in.Score.LoadToPlay(ctx, t.home, opts)
-	out := validateResult{Warnings: warnings}
-	if err == nil {
-		p, err = dev.Rehearse(song, &opts)
+	r, problems, err := t.rehearse(part)
+	out := validateResult{OK: len(problems) == 0, Problems: problems, Warnings: r.Warnings}
+	if r.Performance != nil {
+		out.Seconds, out.Events, out.Fit = arg.Seconds(r.Duration()), len(r.Timeline.Events), r.Fitted
+		out.MaxPolyphony, _ = r.Timeline.Polyphony()
 	}
-	if p != nil {
-		out = validateResult{Seconds: arg.Seconds(p.Duration()), Events: len(p.Timeline.Events), Fit: p.Fitted}
-		out.Warnings = append(warnings, p.Warnings...)
-		out.MaxPolyphony, _ = p.Timeline.Polyphony()
-	}
-	if problems, ok := arg.Problems(err); ok {
-		out.Problems = problems
-		return out, nil
-	}
-	out.OK = err == nil
 	return out, err
 }
 
@@ -90,7 +81,7 @@ func (t tools) importMIDI(ctx context.Context, in importMIDIArgs) (importMIDIRes
 	if err != nil {
 		return importMIDIResult{}, err
 	}
-	song, lacking, err := arg.OnKit(t.home, piece.Score, in.KitSlot)
+	song, lacking, err := studio.New(t.home, nil).OnKit(piece.Score, in.KitSlot)
 	if err != nil {
 		return importMIDIResult{}, err
 	}

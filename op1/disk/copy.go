@@ -40,6 +40,19 @@ type Copied struct {
 	Absent []string
 }
 
+// Summary says in a line what was copied, and what was not.
+func (c *Copied) Summary() string {
+	parts := []string{fmt.Sprintf("%d file(s) were copied", c.Files)}
+	if len(c.Missed) > 0 {
+		parts = append(parts, fmt.Sprintf("%d file(s) or folder(s) could not be", len(c.Missed)))
+	}
+	for _, absent := range c.Absent {
+		what, _, _ := strings.Cut(absent, ";")
+		parts = append(parts, what)
+	}
+	return strings.Join(parts, "; ")
+}
+
 // A Miss is a file or a folder that could not be copied, by its path on the volume.
 type Miss struct {
 	Name string

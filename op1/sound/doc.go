@@ -10,5 +10,5 @@
 // measurements, and each result carries the numbers behind them.
 //
 // The unit keeps what is done to a slot's knobs, and MIDI cannot bring the stored
-// sound back. [WayBack] says whether a backup can.
+// sound back. [BackupOf] says whether a backup can.
 package sound

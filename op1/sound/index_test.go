@@ -105,7 +105,7 @@ func TestAProfileAndAnEntryFollowTheSlotsNewestFile(t *testing.T) {
 		assert.Equal(t, e.Number == 2, e.Stale, e.ID)
 	}
 	for slot, want := range map[op1.Slot]string{synth(2): "2026-10-01-090000-installed", synth(1): "", {}: ""} {
-		backup, err := sound.WayBack(store, slot)
+		backup, err := sound.BackupOf(store, slot)
 		require.NoError(t, err)
 		assert.Equal(t, want, backup)
 	}

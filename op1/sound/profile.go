@@ -62,10 +62,10 @@ func (p Profile) Source() string {
 	return fmt.Sprintf("backup %s; changes made since, by hand or over MIDI, are not in it", p.Backup)
 }
 
-// WayBack names the backup that would take back edits to a slot's knobs, or
+// BackupOf names the backup that would take back edits to a slot's knobs, or
 // returns "" if there is none. For the zero Slot, when nobody knows which is
 // active, there is one only if every slot has one.
-func WayBack(store *disk.Store, slot op1.Slot) (backup string, err error) {
+func BackupOf(store *disk.Store, slot op1.Slot) (backup string, err error) {
 	if slot != (op1.Slot{}) {
 		profile, err := LoadProfile(store, slot)
 		return profile.Backup, err

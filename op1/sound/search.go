@@ -60,7 +60,7 @@ type SearchResult struct {
 
 // A Search turns a synth slot's engine and envelope knobs toward a description.
 // It sends values of its own choosing and never the unit's randomize, so any roll
-// can be played again. The sound that the slot had is lost: see [WayBack].
+// can be played again. The sound that the slot had is lost: see [BackupOf].
 type Search struct {
 	want  query
 	opts  SearchOptions

@@ -12,7 +12,7 @@ import (
 )
 
 // ErrLooping means that the tape did not come to its end, so that a copy of it may not be whole.
-var ErrLooping = errors.New("tape: the tape was still sounding after six minutes, so it loops or runs slow, and part of it may not have been heard; switch the loop off (op1_tape loop_toggle), set the tape's speed to normal, and try again")
+var ErrLooping = errors.New("tape: the tape was still sounding after six minutes, so it loops or runs slow, and part of it may not have been heard; switch the loop off, set the tape's speed to normal, and try again")
 
 // BackupOptions adjust [Deck.Backup].
 type BackupOptions struct {

@@ -68,6 +68,11 @@ func (d *Deck) Record(ctx context.Context, part Part) (*Take, error) {
 	if err != nil {
 		return nil, err
 	}
+	return d.Run(ctx, p)
+}
+
+// Run is [Deck.Record] for a part that has been planned, on any deck of the same unit.
+func (d *Deck) Run(ctx context.Context, p *Plan) (*Take, error) {
 	if ready := d.prepared(p); ready != nil {
 		return d.record(ctx, p, ready)
 	}
@@ -89,7 +94,7 @@ func (d *Deck) Record(ctx context.Context, part Part) (*Take, error) {
 }
 
 // useHands sees the hand steps through until the tape is armed.
-func (d *Deck) useHands(ctx context.Context, p *plan, waiting *WaitingError) (err error) {
+func (d *Deck) useHands(ctx context.Context, p *Plan, waiting *WaitingError) (err error) {
 	if waiting.Stem != "" {
 		if err := d.ask(ctx, waiting); err != nil {
 			return err
@@ -120,13 +125,11 @@ func (d *Deck) ask(ctx context.Context, waiting *WaitingError) error {
 	return nil
 }
 
-// Estimate returns about how long the next call of Record would take on a real
-// unit, apart from waiting for hands and copying a track that is in use, or the
-// error with which it would be refused. It sends nothing.
-func (d *Deck) Estimate(part Part) (time.Duration, error) {
+// Plan compiles a part and checks every step of recording it. It sends nothing.
+func (d *Deck) Plan(part Part) (*Plan, error) {
 	p, err := d.newPlan(part)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	pass := p.playback().Duration() + time.Second
 	recording := 2 * pass
@@ -134,19 +137,23 @@ func (d *Deck) Estimate(part Part) (time.Duration, error) {
 		recording = pass
 	}
 	if d.prepared(p) != nil {
-		return recording, d.dev.Check(p.recording()...)
+		p.Expected = recording
+		return p, d.dev.Check(p.recording()...)
 	}
 	if d.opts.Hands == nil {
 		recording = 0 // that is for the next call
 	}
-	return pass + recording, d.checkAll(p)
+	p.Expected, p.MayCopy = pass+recording, !p.Overdub
+	return p, d.checkAll(p)
 }
 
-// MayCopy reports whether the next call of Record may find the part's track in
-// use, and so spend [MaxLength] more than was estimated on a copy of it.
-func (d *Deck) MayCopy(part Part) bool {
-	p, err := d.newPlan(part)
-	return err == nil && !p.Overdub && d.prepared(p) == nil
+// Estimate returns a part's [Plan.Expected], or the error with which it would be refused.
+func (d *Deck) Estimate(part Part) (time.Duration, error) {
+	p, err := d.Plan(part)
+	if err != nil {
+		return 0, err
+	}
+	return p.Expected, nil
 }
 
 func (d *Deck) stage(format string, args ...any) {

@@ -16,11 +16,11 @@ const (
 )
 
 // dry reports whether the part is only audio.
-func (p *plan) dry() bool { return p.Score == nil }
+func (p *Plan) dry() bool { return p.Score == nil }
 
 // compileAudio plans a dry part: a silent note starts the tape, and the audio
 // is sent early by as long as it takes to get there.
-func (p *plan) compileAudio(dev *op1.Device) error {
+func (p *Plan) compileAudio(dev *op1.Device) error {
 	const middleC, velocity = 60, 90
 	tempo := cmp.Or(p.Tempo, dev.Beliefs().Tempo.Value)
 	switch {
@@ -37,7 +37,7 @@ func (p *plan) compileAudio(dev *op1.Device) error {
 }
 
 // firstDrySound returns when the audio should first be heard, from the head's place.
-func (p *plan) firstDrySound() (time.Duration, error) {
+func (p *Plan) firstDrySound() (time.Duration, error) {
 	const step, plainLevel = 100 * time.Millisecond, 0.01
 	at := time.Duration(0)
 	for ; at < p.Audio.Duration(); at += step {

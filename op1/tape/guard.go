@@ -52,7 +52,7 @@ type guard struct {
 	now, old, most spectrum
 }
 
-func (d *Deck) newGuard(p *plan, ready *preparation, old before) (*guard, error) {
+func (d *Deck) newGuard(p *Plan, ready *preparation, old before) (*guard, error) {
 	g := &guard{before: old, gaps: ready.Gaps, track: ready.Track, latency: frameOf(d.dev.Latency()), analyser: newAnalyser(guardWindow)}
 	for n := range g.allowed {
 		g.allowed[n] = n+1 == ready.Track || p.Track == 0 && !ready.Taken[n]
@@ -64,7 +64,7 @@ func (d *Deck) newGuard(p *plan, ready *preparation, old before) (*guard, error)
 
 // firstSound returns when the part should first be heard, from the head's
 // place. With audio, that is when a note and the voice first come together.
-func (p *plan) firstSound() (time.Duration, error) {
+func (p *Plan) firstSound() (time.Duration, error) {
 	const step, voiceLevel = 50 * time.Millisecond, 0.02
 	if p.Audio == nil {
 		return p.lead + p.first.At, nil

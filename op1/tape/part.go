@@ -45,9 +45,15 @@ type Part struct {
 // beatsPerTapeBar is the length of the bars that the transport moves by.
 const beatsPerTapeBar = 4
 
-// A plan is a part worked out in tape time.
-type plan struct {
+// A Plan is a part worked out in tape time.
+type Plan struct {
 	Part
+	// Expected is about how long the next call of [Deck.Run] takes on a real unit,
+	// apart from waiting for hands. MayCopy says that it may find the track in
+	// use, and so spend [MaxLength] more on a copy of it.
+	Expected time.Duration
+	MayCopy  bool
+
 	timeline *score.Timeline // of the score, which has its defaults by now
 	first    score.Event     // the first note-on
 	warnings []string
@@ -60,7 +66,7 @@ type plan struct {
 	lead  time.Duration
 }
 
-func (d *Deck) newPlan(part Part) (*plan, error) {
+func (d *Deck) newPlan(part Part) (*Plan, error) {
 	if part.Score == nil && part.Audio == nil {
 		return nil, refuse("score", "there is no score to record")
 	}
@@ -71,7 +77,7 @@ func (d *Deck) newPlan(part Part) (*plan, error) {
 		return nil, refuse("from_bar", "there is no bar %d; bars count from 1", part.FromBar)
 	}
 	part.Name, part.FromBar = cmp.Or(part.Name, "part"), max(part.FromBar, 1)
-	p := &plan{Part: part}
+	p := &Plan{Part: part}
 	compile := p.compileScore
 	if p.dry() {
 		compile = func() error { return p.compileAudio(d.dev) }
@@ -82,7 +88,7 @@ func (d *Deck) newPlan(part Part) (*plan, error) {
 	return p, p.place()
 }
 
-func (p *plan) compileScore() (err error) {
+func (p *Plan) compileScore() (err error) {
 	p.Score = p.Score.WithDefaults()
 	p.timeline, err = p.Score.Compile()
 	if err != nil {
@@ -97,7 +103,7 @@ func (p *plan) compileScore() (err error) {
 }
 
 // place works out where the tape waits.
-func (p *plan) place() error {
+func (p *Plan) place() error {
 	timeline, beatsPerBar := p.timeline, float64(beatsPerTapeBar)
 	if !p.dry() {
 		beatsPerBar = p.Score.FirstMeter().Beats()
@@ -136,18 +142,18 @@ func movesMixer(e score.Event) bool {
 }
 
 // length returns how long the part lasts from beat 0.
-func (p *plan) length() time.Duration {
+func (p *Plan) length() time.Duration {
 	return op1.Program{Timeline: p.timeline, Audio: p.Audio, AudioAt: p.AudioAt}.Duration()
 }
 
 // clocked reports whether clock can be sent. The tape follows it by changing
 // speed, so it must be the song tempo exactly.
-func (p *plan) clocked() bool {
+func (p *Plan) clocked() bool {
 	return p.timeline.Clock && op1.NearestTempo(p.timeline.Tempo) == p.timeline.Tempo
 }
 
 // setup sets the sound and, if the clock or the bar lines will matter, the tempo.
-func (p *plan) setup() op1.Program {
+func (p *Plan) setup() op1.Program {
 	setup := op1.Program{Slot: p.Slot}
 	if p.timeline.Clock || p.bars > 0 {
 		setup.Timeline = &score.Timeline{Tempo: p.timeline.Tempo, Clock: true}
@@ -156,7 +162,7 @@ func (p *plan) setup() op1.Program {
 }
 
 // probe plays one note of the part, which comes out on the selected track.
-func (p *plan) probe() op1.Program {
+func (p *Plan) probe() op1.Program {
 	const held = 300 * time.Millisecond
 	on := p.first
 	off := score.Event{At: held, Kind: score.NoteOff, Number: on.Number, Source: on.Source}
@@ -164,8 +170,8 @@ func (p *plan) probe() op1.Program {
 	return op1.Program{Slot: p.Slot, Record: true, Timeline: &score.Timeline{Events: []score.Event{on, off}, Length: held}}
 }
 
-// take returns the program that is played to the armed tape. Its time 0 is the head's place.
-func (p *plan) take() op1.Program {
+// Program returns the program that is played to the armed tape. Its time 0 is the head's place.
+func (p *Plan) Program() op1.Program {
 	t := &score.Timeline{Tempo: p.timeline.Tempo, Clock: p.clocked(), Drums: p.timeline.Drums, Notes: p.timeline.Notes, Length: p.lead + p.timeline.Length}
 	if p.dry() || p.lead+p.first.At > 0 {
 		t.Events = starter(p.first)
@@ -195,12 +201,12 @@ func starter(first score.Event) []score.Event {
 const margin = 400 * time.Millisecond
 
 // playback plays the stretch that the part takes up.
-func (p *plan) playback() op1.Program { return playback(p.bars, p.lead+p.length()+margin) }
+func (p *Plan) playback() op1.Program { return playback(p.bars, p.lead+p.length()+margin) }
 
 // recording lists the programs that follow the arming.
-func (p *plan) recording() []op1.Program {
+func (p *Plan) recording() []op1.Program {
 	if p.SkipProof {
-		return []op1.Program{p.take()}
+		return []op1.Program{p.Program()}
 	}
-	return []op1.Program{p.take(), hush(), p.playback()}
+	return []op1.Program{p.Program(), stopAndListen(), p.playback()}
 }

@@ -80,8 +80,8 @@ func blank(a *take.Audio) (bool, error) {
 	return true, nil
 }
 
-// hush stops and rewinds the tape, and then listens.
-func hush() op1.Program {
+// stopAndListen stops and rewinds the tape, and then listens.
+func stopAndListen() op1.Program {
 	p := locate(0)
 	p.Length = maxRinging
 	return p
@@ -93,7 +93,7 @@ var errRinging = errors.New("tape: the unit keeps sounding with the tape stopped
 // selected track's channels, and would be taken for something on the tape.
 func (d *Deck) awaitQuiet(ctx context.Context) (op1.Info, error) {
 	var ear silenceEar
-	p := hush()
+	p := stopAndListen()
 	p.Watch = ear.hear
 	p.Until = func(time.Duration) bool { return ear.quiet() >= rewindWait }
 	rec, err := d.dev.Run(ctx, p)

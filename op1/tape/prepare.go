@@ -32,7 +32,7 @@ type preparation struct {
 
 // fingerprint identifies what a preparation depends on. It leaves out jitter,
 // which may differ between two calls with one score.
-func (d *Deck) fingerprint(p *plan) string {
+func (d *Deck) fingerprint(p *Plan) string {
 	h := sha256.New()
 	fmt.Fprintln(h, p.Slot, p.Track, p.Overdub, p.bars, p.lead, p.timeline.Tempo, p.timeline.Clock)
 	if !p.dry() {
@@ -53,7 +53,7 @@ func (d *Deck) fingerprint(p *plan) string {
 }
 
 // prepared returns the preparation that is waiting for this part, or nil.
-func (d *Deck) prepared(p *plan) *preparation {
+func (d *Deck) prepared(p *Plan) *preparation {
 	hold := d.dev.Beliefs().Hold
 	var ready preparation
 	if hold == nil || json.Unmarshal(hold.Data, &ready) != nil || ready.Part != d.fingerprint(p) ||
@@ -73,7 +73,7 @@ func (d *Deck) beforePath(track int) string {
 }
 
 // checkAll refuses now whatever would be refused at any later step.
-func (d *Deck) checkAll(p *plan) error {
+func (d *Deck) checkAll(p *Plan) error {
 	if d.dir == "" {
 		return errNoFolder
 	}
@@ -81,14 +81,14 @@ func (d *Deck) checkAll(p *plan) error {
 		return refuse("track", "track %d is muted or turned down in the mixer, so what it holds cannot be heard; bring it up first", p.Track)
 	}
 	// The take goes first, so that its faults are reported as the score's.
-	if err := d.dev.Check(hush(), p.take()); err != nil {
+	if err := d.dev.Check(stopAndListen(), p.Program()); err != nil {
 		return err
 	}
-	return d.dev.Check(append([]op1.Program{hush(), p.setup(), p.playback()}, p.recording()...)...)
+	return d.dev.Check(append([]op1.Program{stopAndListen(), p.setup(), p.playback()}, p.recording()...)...)
 }
 
 // prepare checks the tape, and returns what the person has to do next.
-func (d *Deck) prepare(ctx context.Context, p *plan) (*WaitingError, error) {
+func (d *Deck) prepare(ctx context.Context, p *Plan) (*WaitingError, error) {
 	if err := d.checkAll(p); err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (d *Deck) prepare(ctx context.Context, p *plan) (*WaitingError, error) {
 }
 
 // survey plays the stretch back, and keeps what each track holds there.
-func (d *Deck) survey(ctx context.Context, p *plan) (*preparation, error) {
+func (d *Deck) survey(ctx context.Context, p *Plan) (*preparation, error) {
 	heard, err := d.play(ctx, p.playback())
 	if err != nil {
 		return nil, errors.Join(err, heard.Close())
@@ -147,7 +147,7 @@ func (d *Deck) survey(ctx context.Context, p *plan) (*preparation, error) {
 // chooseTrack returns the part's track or else the selected one, found by
 // playing a note. A sound that gives nothing for one note, such as a vocoder,
 // gets the first free track.
-func (d *Deck) chooseTrack(ctx context.Context, p *plan, ready *preparation) (int, error) {
+func (d *Deck) chooseTrack(ctx context.Context, p *Plan, ready *preparation) (int, error) {
 	if p.Track != 0 {
 		return p.Track, nil
 	}
@@ -170,7 +170,7 @@ func (d *Deck) chooseTrack(ctx context.Context, p *plan, ready *preparation) (in
 	return 0, refuse("track", "no track is free there, and the selected one could not be heard; name a track")
 }
 
-func (d *Deck) askToClear(ctx context.Context, p *plan, track int) (*WaitingError, error) {
+func (d *Deck) askToClear(ctx context.Context, p *Plan, track int) (*WaitingError, error) {
 	d.stage("keeping a copy of all six minutes of track %d", track)
 	kept, err := d.keepTrack(ctx, track)
 	if err != nil {
@@ -183,7 +183,7 @@ func (d *Deck) askToClear(ctx context.Context, p *plan, track int) (*WaitingErro
 	return waiting, d.run(ctx, locate(p.bars))
 }
 
-func (d *Deck) askToArm(ctx context.Context, p *plan, ready *preparation) (*WaitingError, error) {
+func (d *Deck) askToArm(ctx context.Context, p *Plan, ready *preparation) (*WaitingError, error) {
 	if err := d.run(ctx, locate(p.bars)); err != nil {
 		return nil, err
 	}

@@ -23,7 +23,9 @@ func TestATrackInUseIsCopiedWholeBeforeItIsCleared(t *testing.T) {
 	held := s.samples(3)
 
 	part := tape.Part{Track: 3, Score: phrase(t, "D4 F4")}
-	assert.True(t, s.deck.MayCopy(part))
+	plan, planErr := s.deck.Plan(part)
+	require.NoError(t, planErr)
+	assert.True(t, plan.MayCopy)
 	waiting := s.prepare(part)
 	assert.Equal(t, []string{"clear_track"}, ids(waiting.Steps))
 	assert.Equal(t, 3, waiting.Steps[0].Track)

@@ -33,7 +33,7 @@ type evidence struct {
 }
 
 // playing returns the times during which the part holds a note or sends dry audio, from the head's place.
-func (p *plan) playing() (spans []take.Span) {
+func (p *Plan) playing() (spans []take.Span) {
 	if p.dry() {
 		return []take.Span{{Start: p.lead, End: p.lead + p.Audio.Duration()}}
 	}

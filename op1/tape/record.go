@@ -35,7 +35,7 @@ func (t *Take) Close() error {
 }
 
 // record plays the part to a tape that is believed to be armed.
-func (d *Deck) record(ctx context.Context, p *plan, ready *preparation) (_ *Take, err error) {
+func (d *Deck) record(ctx context.Context, p *Plan, ready *preparation) (_ *Take, err error) {
 	if err := d.dev.Check(p.recording()...); err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func (d *Deck) record(ctx context.Context, p *plan, ready *preparation) (_ *Take
 	}
 
 	d.stage("recording on track %d", ready.Track)
-	program := p.take()
+	program := p.Program()
 	program.Watch = g.watch
 	rec, err := d.dev.Run(ctx, program)
 	if rec == nil {
@@ -84,7 +84,7 @@ func (d *Deck) record(ctx context.Context, p *plan, ready *preparation) (_ *Take
 
 // present makes the recording one of the score on its track, and not of the
 // program that was sent, in which other tracks play too and beat 0 may come late.
-func (t *Take) present(p *plan) {
+func (t *Take) present(p *Plan) {
 	t.Score, t.Timeline = p.Score, p.timeline
 	if p.dry() {
 		t.Timeline = nil
@@ -97,7 +97,7 @@ func (t *Take) present(p *plan) {
 }
 
 // prove plays the stretch back, and settles whether the take is on the tape.
-func (d *Deck) prove(ctx context.Context, t *Take, p *plan, e evidence, live pass) error {
+func (d *Deck) prove(ctx context.Context, t *Take, p *Plan, e evidence, live pass) error {
 	d.stage("playing track %d back, to see that the part is there", t.Track)
 	t.Reason = "the part was played whole, but the tape could not be played back; do not record it again without listening"
 	if _, err := d.awaitQuiet(ctx); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
 )
@@ -127,4 +128,21 @@ func (v *Vocal) advise(j *Judgement) (advice string, setup bool) {
 		return fmt.Sprintf("the words are %d ms off their beats; set the input latency to %d ms", j.Late.Abs().Milliseconds(), (j.Late - v.SpeechAt).Milliseconds()), false
 	}
 	return "", false
+}
+
+// A LineTime says when a line is spoken, as takes store it.
+type LineTime struct {
+	Line    int     `json:"line"`
+	Text    string  `json:"text"`
+	Beat    float64 `json:"beat"`
+	Start   float64 `json:"start_s"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Times lists the vocal's lines, to a thousandth of a beat and of a second.
+func (v *Vocal) Times() (times []LineTime) {
+	for _, l := range v.Lines {
+		times = append(times, LineTime{l.Index, l.Text, dsp.Round(l.Beat, 3), dsp.Round(l.Span.Start.Seconds(), 3), dsp.Round(l.Span.Duration().Seconds(), 3)})
+	}
+	return times
 }
