@@ -137,7 +137,7 @@ linters:
             - github.com/backline/backline/drums
             - github.com/backline/backline/take$
         op1-children:
-          files: ["${base-path}/op1/*/**", "!$test"]
+          files: ["${base-path}/op1/*/**", "!${base-path}/op1/studio/*.go", "!$test"]
           list-mode: lax
           deny: [{pkg: *ours, desc: see docs/architecture.md}]
           allow:
@@ -146,6 +146,20 @@ linters:
             - github.com/backline/backline/drums
             - github.com/backline/backline/take$
             - github.com/backline/backline/op1
+        studio:
+          files: ["${base-path}/op1/studio/*.go", "!$test"]
+          list-mode: lax
+          deny: [{pkg: *ours, desc: see docs/architecture.md}]
+          allow:
+            - github.com/backline/backline/internal
+            - github.com/backline/backline/score
+            - github.com/backline/backline/drums
+            - github.com/backline/backline/take$
+            - github.com/backline/backline/op1
+            - github.com/backline/backline/session$
+        studio-without-mcp:
+          files: ["${base-path}/op1/studio/*.go"]
+          deny: [{pkg: github.com/backline/backline/mcp, desc: the studio's tests show that no job needs the tools}]
         xr18:
           files: ["${base-path}/xr18/*.go", "!$test"]
           list-mode: lax

@@ -29,6 +29,9 @@ type OP1 struct {
 // OP1 returns the instrument behind port. A real one is locked for the user as
 // a whole, whatever their homes; a simulated one for its home.
 func (h *Home) OP1(port op1.Port) *OP1 {
+	if port == nil {
+		port = noPort{}
+	}
 	u := &OP1{home: h, port: port, lock: deviceLock(h.DevicePath())}
 	if cache, err := os.UserCacheDir(); err == nil && !h.simulated {
 		u.lock = deviceLock(filepath.Join(cache, "backline"))
@@ -141,7 +144,7 @@ func (u *OP1) Peek() (*op1.Device, error) {
 type noPort struct{}
 
 func (noPort) Open(context.Context, op1.Config) (op1.Conn, error) {
-	return nil, errors.New("session: a device from Peek cannot send; call Use")
+	return nil, errors.New("session: this device has no port, so it can check but not send")
 }
 
 // Holder says who is using the device now, or returns nil.

@@ -22,7 +22,7 @@ import (
 
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
-	"github.com/backline/backline/op1/tape"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/op1/usb"
 	"github.com/backline/backline/op1/voice"
 	"github.com/backline/backline/session"
@@ -61,33 +61,29 @@ func run(ctx context.Context, opts options, in io.Reader, out io.Writer) error {
 	}
 	defer home.Close()
 
-	// 2. Record it. The two studios differ only in the port, and in whose hands press the keys.
-	s := studio{out: out, dir: home.Path("exports", time.Now().Format("lofi-20060102-150405"))}
-	var stems *tape.Stems
-	record := func(ctx context.Context, dev *op1.Device) (err error) {
-		stems, err = s.record(ctx, dev, parts)
+	// 2. Record it.
+	st, cleanUp, err := openStudio(ctx, home, opts, studio.NewPerson(in, out))
+	if err != nil {
 		return err
 	}
-	if opts.Sim {
-		sim := op1test.New(&op1test.Options{Speed: opts.SimSpeed})
-		s.hands = sim
-		err = record(ctx, op1.New(sim, nil))
-	} else {
-		port := usb.New(nil)
-		s.hands = newPerson(in, out)
-		if err := welcome(ctx, port, s.hands, opts); err != nil {
-			return err
-		}
-		// The home lends the unit to one program at a time, with its owner's settings and constraints.
-		err = home.OP1(port).Use(ctx, "lofivocoder", record)
+	defer cleanUp()
+	st.Stage = func(stage string) { fmt.Fprintln(out, "  "+stage) }
+	if err := record(ctx, st, parts, out); err != nil {
+		return err
 	}
+	fmt.Fprintln(out, "Mixing")
+	if err := st.Use(ctx, "lofivocoder", mix); err != nil {
+		return err
+	}
+	dir := home.Path("exports", time.Now().Format("lofi-20060102-150405"))
+	backup, err := st.Do(ctx, studio.TapeBackup{Name: "lofi", Dir: dir, Length: 4*bar*time.Duration(len(order)) + 2*time.Second})
 	if err != nil {
 		return err
 	}
 
 	// 3. Listen to what is on the tape, and say what is there.
 	fmt.Fprintln(out, "Listening to the stems")
-	r, err := review(ctx, parts, stems, opts.Sim)
+	r, err := review(ctx, parts, backup.Stems, opts.Sim)
 	if err != nil {
 		return err
 	}
@@ -98,68 +94,81 @@ func run(ctx context.Context, opts options, in io.Reader, out io.Writer) error {
 	return nil
 }
 
-// A studio records parts.
-type studio struct {
-	hands op1.Hands // for what MIDI cannot do, such as arming the tape
-	dir   string
-	out   io.Writer
-}
-
-func (s studio) record(ctx context.Context, dev *op1.Device, parts []tape.Part) (*tape.Stems, error) {
-	scratch, err := os.MkdirTemp("", "lofivocoder-") // for what the deck hears between its steps
+// openStudio returns the real unit with a person's hands, or a new simulator with its own.
+func openStudio(ctx context.Context, home *session.Home, opts options, hands op1.Hands) (st *studio.Studio, cleanUp func(), err error) {
+	if !opts.Sim {
+		port := usb.New(nil)
+		st = studio.New(home, port)
+		st.Hands = hands
+		return st, func() {}, welcome(ctx, port, hands, opts)
+	}
+	// What the home believes of its own simulator does not hold for a new one.
+	scratch, err := os.MkdirTemp("", "lofivocoder-")
+	if err == nil {
+		home, err = session.Open(scratch, &session.Options{Simulated: true})
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	defer os.RemoveAll(scratch)
-	deck := tape.New(dev, scratch, &tape.Options{Hands: s.hands, BackupDir: s.dir, Stage: func(stage string) { fmt.Fprintln(s.out, "  "+stage) }})
-
-	// Check first: a part that would be refused stops the work before anything is sent.
-	for _, part := range parts {
-		if _, err := deck.Estimate(part); err != nil {
-			return nil, fmt.Errorf("%s: %w", part.Name, err)
-		}
-	}
-	for _, part := range parts {
-		fmt.Fprintf(s.out, "Track %d: %s, on %v\n", part.Track, part.Name, part.Slot)
-		if err := s.setUp(ctx, dev, part); err != nil {
-			return nil, err
-		}
-		// Record sees that the track is empty, has it armed, plays, and plays the tape back.
-		take, err := deck.Record(ctx, part)
-		if err = errors.Join(err, take.Close()); err != nil {
-			return nil, err
-		}
-		if take.Recorded == nil || !*take.Recorded {
-			return nil, errors.New(take.Reason)
-		}
-	}
-
-	fmt.Fprintln(s.out, "Mixing")
-	if err := mix(ctx, dev); err != nil {
-		return nil, err
-	}
-	return deck.Backup(ctx, &tape.BackupOptions{Name: "lofi", Length: 4*bar*time.Duration(len(order)) + 2*time.Second})
+	sim := op1test.New(&op1test.Options{Speed: opts.SimSpeed})
+	st = studio.New(home, sim)
+	st.Hands = sim
+	return st, func() { os.RemoveAll(scratch) }, nil
 }
 
-// setUp selects a part's sound and turns its knobs, which the unit keeps per slot.
-func (s studio) setUp(ctx context.Context, dev *op1.Device, part tape.Part) error {
-	if err := dev.Select(ctx, part.Slot); err != nil {
+// welcome finds the real unit, and says what will be changed on it before anything is.
+func welcome(ctx context.Context, port *usb.Port, hands op1.Hands, opts options) error {
+	if _, err := port.Probe(ctx); err != nil {
 		return err
 	}
-	switch part.Name {
-	case "keys": // with a tremolo LFO, the slow wobble of a worn cassette
-		return dev.Set(ctx, map[string]int{"lfo1": 44, "lfo2": 68, "lfo3": 76})
-	case "voice":
-		step, err := op1.FindStep("vocoder_setup")
+	return hands.Do(ctx, op1.Step{Keys: fmt.Sprintf(
+		"Choose a blank tape, and put a kit in %v, a bass in %v and keys in %v; %v will be the vocoder.\n"+
+			"  Recording takes about 14 minutes. It turns the keys' LFO, the vocoder, the mixer and the master, and the unit keeps those edits.",
+		opts.Drums, opts.Bass, opts.Keys, opts.Vocoder)})
+}
+
+func record(ctx context.Context, st *studio.Studio, parts []studio.Part, out io.Writer) error {
+	// Check first: a part that would be refused stops the work before anything is sent.
+	var plans []*studio.Plan
+	for _, part := range parts {
+		part.NoRecording = true // the stems are listened to instead
+		plan, err := st.Plan(ctx, part)
+		if err != nil {
+			return fmt.Errorf("%s: %w", part.Name, err)
+		}
+		plans = append(plans, plan)
+	}
+	for n, part := range parts {
+		fmt.Fprintf(out, "Track %d: %s, on %v\n", part.Track, part.Name, part.Slot)
+		if err := setUp(ctx, st, part); err != nil {
+			return err
+		}
+		// Run sees that the track is empty, has it armed, plays, and plays the tape back.
+		done, err := st.Run(ctx, plans[n])
 		if err != nil {
 			return err
 		}
-		if err := s.hands.Do(ctx, step); err != nil {
-			return err
+		if !done.Tape.Shown() {
+			return errors.New(done.Tape.Reason)
 		}
-		return dev.Set(ctx, voice.ClearSettings())
 	}
 	return nil
+}
+
+// setUp selects a part's sound and turns its knobs, which the unit keeps per slot.
+func setUp(ctx context.Context, st *studio.Studio, part studio.Part) error {
+	knobs := studio.Knobs{Slot: part.Slot}
+	if part.Name == "keys" { // with a tremolo LFO, the slow wobble of a worn cassette
+		knobs.Values = map[string]int{"lfo1": 44, "lfo2": 68, "lfo3": 76}
+	}
+	if _, err := st.Do(ctx, knobs); err != nil || part.Vocal == nil {
+		return err
+	}
+	if err := st.HandStep(ctx, "vocoder_setup"); err != nil {
+		return err
+	}
+	_, err := st.Do(ctx, studio.Knobs{Values: voice.ClearSettings()})
+	return err
 }
 
 // mix balances the tracks, dulls the top, and adds a little room and drive.

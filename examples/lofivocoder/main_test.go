@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/internal/testenv"
-	"github.com/backline/backline/op1"
 	"github.com/backline/backline/take"
 )
 
@@ -72,13 +71,4 @@ func TestTextReplacesThePhrase(t *testing.T) {
 
 	_, err = writeVocal(t.Context(), strings.Repeat("and on ", 40))
 	assert.ErrorContains(t, err, "fewer words")
-}
-
-func TestThePersonIsAskedAndMayStop(t *testing.T) {
-	var out bytes.Buffer
-	p, step := newPerson(strings.NewReader("\r\nq\n"), &out), op1.Step{Keys: "Press tape."}
-	assert.NoError(t, p.Do(t.Context(), step))
-	assert.Contains(t, out.String(), "Press tape.")
-	assert.ErrorIs(t, p.Do(t.Context(), step), op1.ErrDeclined)
-	assert.ErrorIs(t, p.Do(t.Context(), step), op1.ErrDeclined, "the end of the input is no yes")
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/backline/backline/drums"
-	"github.com/backline/backline/op1/tape"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/op1/voice"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/arrange"
@@ -107,7 +107,7 @@ var patterns = []drums.Pattern{
 }
 
 // compose returns the four parts, in the order in which they go to tape.
-func compose(ctx context.Context, opts options) ([]tape.Part, error) {
+func compose(ctx context.Context, opts options) ([]studio.Part, error) {
 	piece, err := arrangeBand()
 	if err != nil {
 		return nil, err
@@ -116,11 +116,11 @@ func compose(ctx context.Context, opts options) ([]tape.Part, error) {
 	if err != nil {
 		return nil, err
 	}
-	return []tape.Part{
+	return []studio.Part{
 		{Name: "drums", Track: 1, Slot: opts.Drums, Score: piece.Parts[0].Score},
 		{Name: "bass", Track: 2, Slot: opts.Bass, Score: piece.Parts[1].Score},
 		{Name: "keys", Track: 3, Slot: opts.Keys, Score: piece.Parts[2].Score},
-		{Name: "voice", Track: 4, Slot: opts.Vocoder, Score: vocal.Score, Audio: vocal.Speech, AudioAt: vocal.SpeechAt},
+		{Name: "voice", Track: 4, Slot: opts.Vocoder, Vocal: vocal},
 	}, nil
 }
 

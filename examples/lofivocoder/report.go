@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/take"
 )
@@ -42,7 +43,7 @@ type partReport struct {
 }
 
 // review listens to each stem for the notes of its part, and saves the report beside them.
-func review(ctx context.Context, parts []tape.Part, stems *tape.Stems, simulated bool) (*report, error) {
+func review(ctx context.Context, parts []studio.Part, stems *tape.Stems, simulated bool) (*report, error) {
 	r := &report{Format: 1, Simulated: simulated, Mix: stems.Main.Path, Warnings: stems.Warnings, Parts: make([]partReport, len(parts))}
 	work, ctx := errgroup.WithContext(ctx)
 	for n, part := range parts {
@@ -70,7 +71,10 @@ func review(ctx context.Context, parts []tape.Part, stems *tape.Stems, simulated
 	return r, os.WriteFile(r.path, data, 0o644)
 }
 
-func (p *partReport) listen(ctx context.Context, part tape.Part) error {
+func (p *partReport) listen(ctx context.Context, part studio.Part) error {
+	if part.Vocal != nil {
+		part.Score = part.Vocal.Score
+	}
 	timeline, err := part.Score.Compile()
 	if err != nil {
 		return err
@@ -81,12 +85,13 @@ func (p *partReport) listen(ctx context.Context, part tape.Part) error {
 	}
 	defer stem.Close()
 	// Every stem starts where the tape does, which is beat 0.
-	if p.Analysis, err = take.Verify(ctx, stem, timeline, &take.VerifyOptions{Beat0: new(time.Duration(0))}); err != nil {
+	p.Analysis, err = take.Verify(ctx, stem, timeline, &take.VerifyOptions{Beat0: new(time.Duration(0))})
+	if err != nil {
 		return err
 	}
-	if part.Audio != nil {
+	if part.Vocal != nil {
 		// Too few words to score are no reason to lose the report.
-		if words, err := take.MeasureIntelligibility(ctx, part.Audio, stem); err == nil {
+		if words, err := take.MeasureIntelligibility(ctx, part.Vocal.Speech, stem); err == nil {
 			p.STOI = words.STOI
 		}
 	}

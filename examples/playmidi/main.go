@@ -7,7 +7,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -20,10 +19,9 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/backline/backline/drums"
 	"github.com/backline/backline/op1"
-	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/op1test"
+	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/op1/usb"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/midifile"
@@ -63,10 +61,6 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 		return err
 	}
 	defer home.Close()
-	song, err = onKit(home, opts.Slot, song, stdout)
-	if err != nil {
-		return err
-	}
 	var port op1.Port = usb.New(nil)
 	if opts.Sim {
 		port = op1test.New(&op1test.Options{Speed: opts.SimSpeed, Dir: home.DevicePath("op1")})
@@ -75,26 +69,15 @@ func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {
 	bar := progressbar.NewOptions(100, progressbar.OptionSetWriter(stderr), progressbar.OptionSetDescription("playing"),
 		progressbar.OptionThrottle(200*time.Millisecond), progressbar.OptionClearOnFinish())
 	playing := session.WithProgress(ctx, func(_ string, fraction float64) { _ = bar.Set(int(100 * fraction)) })
-	var rec *op1.Recording
-	failure := home.OP1(port).Use(playing, "playmidi", func(ctx context.Context, dev *op1.Device) (err error) {
-		rec, err = dev.Play(ctx, song, &op1.PlayOptions{Slot: opts.Slot, Fit: true})
-		return err
-	})
+	done, err := studio.New(home, port).Do(playing, studio.Part{Name: name, Score: song, Slot: opts.Slot, Fit: true})
 	_ = bar.Clear()
-	defer rec.Close()
-	if rec.Live() == nil {
-		return failure
+	if done != nil && done.Take != nil { // a take that was cut short is stored too
+		report(stdout, done.Take)
 	}
-
-	// A take that was cut short is stored too.
-	stored, err := home.SaveRecording(ctx, rec, session.Draft{Name: name, Failure: failure})
-	if stored != nil {
-		report(stdout, rec, stored)
-	}
-	if err = errors.Join(failure, err); err != nil || !opts.Listen {
+	if err != nil || !opts.Listen {
 		return err
 	}
-	return session.OpenInPlayer(stored.WAV)
+	return session.OpenInPlayer(done.Take.WAV)
 }
 
 func load(opts options, out io.Writer) (name string, song *score.Score, err error) {
@@ -115,22 +98,6 @@ func load(opts options, out io.Writer) (name string, song *score.Score, err erro
 	return strings.TrimSuffix(filepath.Base(opts.File), filepath.Ext(opts.File)), piece.Score, nil
 }
 
-// onKit moves a file's drums to the keys that the slot's kit has them on.
-func onKit(home *session.Home, slot op1.Slot, song *score.Score, out io.Writer) (*score.Score, error) {
-	if slot.Kind != op1.Drum {
-		return song, nil
-	}
-	kit, err := drums.KitIn(disk.NewStore(home.DevicePath()).KitDir(), slot.Number)
-	if err != nil {
-		return nil, err
-	}
-	song, warnings := kit.Place(song)
-	for _, warning := range warnings {
-		fmt.Fprintln(out, "Import:", warning)
-	}
-	return song, nil
-}
-
 func littlePiece() (*score.Score, error) {
 	return score.Build(score.Score{Tempo: 100}).
 		Notes(0.5, "D4 F4 A4 C5 B4 G4 E4 G4").Chord(2, "D3 A3 F4").Chord(2, "G2 D3 B3").
@@ -138,11 +105,11 @@ func littlePiece() (*score.Score, error) {
 		Score()
 }
 
-func report(out io.Writer, rec *op1.Recording, t *session.Take) {
-	if rec.Fitted != (score.Changes{}) {
-		fmt.Fprintln(out, "To fit the OP-1:", rec.Fitted)
+func report(out io.Writer, t *session.Take) {
+	if t.Fitted != (score.Changes{}) {
+		fmt.Fprintln(out, "To fit the OP-1:", t.Fitted)
 	}
-	where := "On " + rec.Device.Name
+	where := "On the OP-1"
 	if t.Simulated {
 		where = "On the simulator"
 	}

@@ -23,6 +23,9 @@ type Auditioned struct {
 }
 
 func (job Audition) plan(_ context.Context, p *Plan, dev *op1.Device) (err error) {
+	if len(job) == 0 {
+		return errors.New("studio: an audition needs a probe")
+	}
 	p.verb = "randomize"
 	p.edited = func(dev *op1.Device) (slots []op1.Slot) {
 		var selected op1.Slot

@@ -22,8 +22,8 @@ import (
 type Studio struct {
 	// OP1 gives Panic and Close, and Use for the driver's plain controls.
 	*session.OP1
-	// Hands, if set, does the steps that MIDI cannot, such as arming the tape.
-	// Otherwise Run returns them as an [*op1.HandsError], and is called again afterwards.
+	// Hands, such as a [Person], does the steps that MIDI cannot, like arming the tape.
+	// With none, Run returns them as an [*op1.HandsError], and is called again afterwards.
 	Hands op1.Hands
 	// Drive is where the unit's disk appears. The default is the computer's
 	// removable disks, which a simulated home never looks at.
@@ -50,6 +50,19 @@ func (s *Studio) Do(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	return s.Run(ctx, plan)
+}
+
+// HandStep has the studio's hands do a step of [op1.Steps], such as
+// "vocoder_setup". With no hands, it returns the step as an [*op1.HandsError].
+func (s *Studio) HandStep(ctx context.Context, id string) error {
+	step, err := op1.FindStep(id)
+	if err != nil {
+		return err
+	}
+	if s.Hands == nil {
+		return needStep(id, "this needs a person")
+	}
+	return s.Hands.Do(ctx, step)
 }
 
 // needStep asks for one hand step.
