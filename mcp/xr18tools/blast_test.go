@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/tooltest"
 	"github.com/backline/backline/mcp"
+	"github.com/backline/backline/mcp/tooltest"
 	"github.com/backline/backline/mcp/xr18tools"
 	"github.com/backline/backline/xr18"
 	"github.com/backline/backline/xr18/xr18test"
