@@ -42,9 +42,9 @@ linters:
     depguard:
       rules:
         mcp-go:
-          files: ["$all", "!**/mcp/*.go"]
+          files: ["$all", "!**/mcp/*_test.go", "!**/mcp/internal/transport/*.go"]
           deny:
-            - {pkg: github.com/mark3labs/mcp-go, desc: only package mcp speaks the protocol}
+            - {pkg: github.com/mark3labs/mcp-go, desc: only mcp/internal/transport speaks the protocol}
         leaves:
           files: ["${base-path}/score/*.go", "${base-path}/xr18/param/*.go", "${base-path}/maxmsp/ref/*.go", "!$test"]
           list-mode: lax
@@ -103,6 +103,7 @@ linters:
           deny: [{pkg: *ours, desc: an internal package imports nothing above it}]
           allow:
             - github.com/backline/backline/internal
+            - github.com/backline/backline/mcp/internal
         on-score:
           files: ["${base-path}/drums/*.go", "${base-path}/take/*.go", "${base-path}/score/theory/*.go", "!$test"]
           list-mode: lax
@@ -207,7 +208,7 @@ linters:
           deny: [{pkg: *ours, desc: see docs/architecture.md}]
           allow:
             - github.com/backline/backline/internal
-            - github.com/backline/backline/session
+            - github.com/backline/backline/mcp/internal
         simulators:
           files: ["$all", "!$test", "!${base-path}/examples/**", "!**/*test/**", "!${base-path}/internal/rig/**", "!${base-path}/take/internal/accuracy/**", "!${base-path}/take/internal/labelled/**", "!${base-path}/take/internal/hear/fit/**"]
           deny:

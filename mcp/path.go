@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/backline/backline/internal/store"
@@ -24,14 +23,14 @@ func ReadPath(ctx context.Context, path string) (string, error) {
 	}
 	s := c.server
 	// Before anything that would tell a remote caller whether the file exists.
-	if c.confined && !within(abs, append([]string{s.home.Path()}, s.opts.AllowDirs...)) {
+	if c.Remote && !store.Within(abs, append([]string{s.home.Path()}, s.opts.AllowDirs...)) {
 		return "", fmt.Errorf("%s is outside the home, %s; the person can allow its folder with --allow-dir", abs, s.home.Path())
 	}
 	private := []string{s.home.SecretsPath()}
 	for _, set := range s.sets {
 		private = append(private, set.Private...)
 	}
-	if within(abs, private) {
+	if store.Within(abs, private) {
 		return "", fmt.Errorf("%s is private, and no tool reads it", abs)
 	}
 	if _, err := os.Stat(abs); err != nil {
@@ -52,7 +51,7 @@ func WritePath(ctx context.Context, path string) (string, error) {
 	if err := os.MkdirAll(exports, 0o755); err != nil {
 		return "", err
 	}
-	if !within(abs, append([]string{exports}, c.server.opts.AllowDirs...)) {
+	if !store.Within(abs, append([]string{exports}, c.server.opts.AllowDirs...)) {
 		return "", fmt.Errorf("tools write only in %s; the person can allow another folder with --allow-dir", exports)
 	}
 	if store.Exists(abs) {
@@ -80,30 +79,4 @@ func locate(ctx context.Context, path, folder string) (*call, string, error) {
 	}
 	abs, err := store.Abs(path)
 	return c, abs, err
-}
-
-// within reports whether path, once its links are followed, is one of the
-// roots or below one. It compares files and not names, which some systems
-// spell in several ways.
-func within(path string, roots []string) bool {
-	for !store.Exists(path) && filepath.Dir(path) != path {
-		path = filepath.Dir(path)
-	}
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return false
-	}
-	for {
-		here, err := os.Stat(path)
-		if err == nil && slices.ContainsFunc(roots, func(root string) bool {
-			info, err := os.Stat(root)
-			return err == nil && os.SameFile(info, here)
-		}) {
-			return true
-		}
-		if filepath.Dir(path) == path {
-			return false
-		}
-		path = filepath.Dir(path)
-	}
 }

@@ -1,17 +1,17 @@
 package mcp
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/backline/backline/internal/lenient"
+	"github.com/backline/backline/internal/progress"
 	"github.com/backline/backline/internal/text"
-	"github.com/backline/backline/session"
+	"github.com/backline/backline/mcp/internal/confirm"
+	"github.com/backline/backline/mcp/internal/schema"
 )
 
 // A Result is what a call gives back.
@@ -74,8 +74,9 @@ func (s *Server) present(t *boundTool, value any, err error) Result {
 	if s.simulates(t) {
 		parts = append(parts, map[string]bool{"simulated": true})
 	}
-	if r.JSON, err = merge(parts); err != nil {
-		r.JSON, _ = encode(failure{Error: fmt.Sprintf("the result of %s could not be encoded: %v", t.name, err)})
+	r.JSON, err = schema.Merge(parts...)
+	if err != nil {
+		r.JSON, _ = schema.Encode(failure{Error: fmt.Sprintf("the result of %s could not be encoded: %v", t.name, err)})
 		r.IsError = true
 	}
 	return r
@@ -99,18 +100,35 @@ func (s *Server) explain(t *boundTool, err error) (parts []any, isError bool) {
 		if len(problems) > 1 {
 			f.Error = fmt.Sprintf("%s was refused: mend the problems listed and call again. The first is %s", t.name, f.Problems[0])
 		}
-		if busy, ok := errors.AsType[*session.BusyError](err); ok {
-			f.JobID = busy.JobID
+		if busy, ok := errors.AsType[progress.Busy](err); ok {
+			f.JobID = busy.Job()
+			f.Error = strings.Replace(f.Error, busy.Error(), busy.Error()+s.howToFree(t.device, f.JobID), 1)
 		}
 		parts = append(parts, f)
 	}
 	for r, ok := errors.AsType[refusal](err); ok; r, ok = errors.AsType[refusal](r.error) {
 		parts = append(parts, r.fields)
 	}
+	if refused, ok := errors.AsType[*confirm.Refusal](err); ok {
+		parts = append(parts, refused.Fields()...)
+	}
 	if t.outcome != "" {
 		parts = append(parts, map[string]bool{t.outcome: false})
 	}
 	return parts, !needsHands
+}
+
+// howToFree names the tools that end the work which holds a device.
+func (s *Server) howToFree(device, jobID string) string {
+	if _, err := s.jobs.Get(jobID); err == nil {
+		return "; wait for it with job_status, or stop it with cancel_job"
+	}
+	for _, set := range s.sets {
+		if set.Device == device && set.Panic != "" {
+			return "; wait for it, or stop it with " + s.rename.Replace(set.Panic)
+		}
+	}
+	return "; try again"
 }
 
 // maxErrorBytes keeps a batch with hundreds of faults from filling a model's context.
@@ -126,85 +144,4 @@ func firstLines(message string) string {
 		return text.Clip(message, maxErrorBytes)
 	}
 	return fmt.Sprintf("%s\nand %d more", message[:end], strings.Count(message[end:], "\n"))
-}
-
-// merge joins values that encode as objects. The first to have a key gives it.
-func merge(parts []any) (json.RawMessage, error) {
-	var out bytes.Buffer
-	out.WriteByte('{')
-	seen := map[string]bool{}
-	for _, part := range parts {
-		data, err := encode(part)
-		if err != nil {
-			return nil, err
-		} else if string(data) == "null" {
-			continue
-		}
-		members, err := lenient.Members(data)
-		if err != nil {
-			return nil, err
-		}
-		for _, m := range members {
-			if seen[m.Key] {
-				continue
-			}
-			if seen[m.Key] = true; len(seen) > 1 {
-				out.WriteByte(',')
-			}
-			key, _ := encode(m.Key)
-			fmt.Fprintf(&out, "%s:%s", key, m.Value)
-		}
-	}
-	out.WriteByte('}')
-	return out.Bytes(), nil
-}
-
-func encode(v any) ([]byte, error) {
-	if v != nil {
-		copied := reflect.New(reflect.TypeOf(v))
-		copied.Elem().Set(reflect.ValueOf(v))
-		fillEmpty(copied.Elem())
-		v = copied.Interface()
-	}
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	err := enc.Encode(v)
-	return bytes.TrimSpace(out.Bytes()), err
-}
-
-// fillEmpty makes nil lists and maps encode as [] and {}, which their schema
-// promises. It copies what it descends into, since that belongs to the tool.
-func fillEmpty(v reflect.Value) {
-	t := v.Type()
-	if is[json.Marshaler](t) || !v.CanSet() && t.Kind() != reflect.Struct {
-		return
-	}
-	filledCopy := func(elem reflect.Value) reflect.Value {
-		copied := reflect.New(elem.Type()).Elem()
-		copied.Set(elem)
-		fillEmpty(copied)
-		return copied
-	}
-	switch kind := t.Kind(); {
-	case kind == reflect.Struct:
-		for _, field := range v.Fields() {
-			fillEmpty(field)
-		}
-	case kind == reflect.Slice:
-		v.Set(reflect.AppendSlice(reflect.MakeSlice(t, 0, v.Len()), v))
-		for i := range v.Len() {
-			fillEmpty(v.Index(i))
-		}
-	case kind == reflect.Map:
-		copied := reflect.MakeMapWithSize(t, v.Len())
-		for key, elem := range v.Seq2() {
-			copied.SetMapIndex(key, filledCopy(elem))
-		}
-		v.Set(copied)
-	case kind == reflect.Pointer && !v.IsNil():
-		v.Set(filledCopy(v.Elem()).Addr())
-	case kind == reflect.Interface && !v.IsNil():
-		v.Set(filledCopy(v.Elem()))
-	}
 }

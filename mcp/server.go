@@ -10,14 +10,31 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mark3labs/mcp-go/server"
-
-	"github.com/backline/backline/session"
+	"github.com/backline/backline/mcp/internal/confirm"
+	"github.com/backline/backline/mcp/internal/job"
+	"github.com/backline/backline/mcp/internal/transport"
 )
 
-// DefaultSyncLimit is the longest work that a call waits for. The least
+// defaultSyncLimit is the longest work that a call waits for. The least
 // patient clients give up after 30 s.
-const DefaultSyncLimit = 25 * time.Second
+const defaultSyncLimit = 25 * time.Second
+
+// A Home is the folder that a server works in. Package session has one.
+type Home interface {
+	// Path returns the absolute path of something in the folder.
+	Path(elem ...string) string
+	// DevicePath is like Path, for what simulated devices do not share with real ones.
+	DevicePath(elem ...string) string
+	// SecretsPath is a file that no tool may read.
+	SecretsPath() string
+	// Simulated reports whether the devices are simulators.
+	Simulated() bool
+	// Status returns the current session and any notices, for get_status.
+	Status() (session string, notices []string)
+	// OnClose has stop called when the home is closed. That cancels the
+	// server's jobs, and waits for them to end.
+	OnClose(stop func())
+}
 
 // Options configure a [Server].
 type Options struct {
@@ -38,7 +55,7 @@ type Options struct {
 	// AllowDirs are folders besides the home that tools may write new files
 	// in, and that remote callers may read.
 	AllowDirs []string
-	// SyncLimit replaces [DefaultSyncLimit].
+	// SyncLimit is the longest work that a call waits for. The default is 25 s.
 	SyncLimit time.Duration
 	// Notices come first in get_status.
 	Notices []string
@@ -46,32 +63,21 @@ type Options struct {
 
 // A Server holds tools and serves them over stdio, over HTTP or in process.
 type Server struct {
-	home         *session.Home
-	opts         Options
-	sets         []Toolset
-	tools        []*boundTool
-	off          map[string]string // why a tool is off, by name
-	setsOff      []string
-	rename       *strings.Replacer // from full names to bare ones
-	guides       map[string]string
-	instructions string
-	questions    openQuestions
-	arrivals     arrivals
-	protocol     *server.MCPServer
+	home      Home
+	opts      Options
+	sets      []Toolset
+	tools     []*boundTool
+	off       map[string]string // why a tool is off, by name
+	setsOff   []string
+	rename    *strings.Replacer // from full names to bare ones
+	guides    map[string]string
+	rules     confirm.Rules
+	jobs      job.List
+	transport *transport.Server
 }
 
-// A ToolInfo describes a tool as a client sees it.
-type ToolInfo struct {
-	Name         string          `json:"name"`
-	Toolset      string          `json:"toolset"`
-	Description  string          `json:"description"`
-	ReadOnly     bool            `json:"readOnlyHint"`
-	Destructive  bool            `json:"destructiveHint"`
-	Idempotent   bool            `json:"idempotentHint"`
-	OpenWorld    bool            `json:"openWorldHint"`
-	InputSchema  json.RawMessage `json:"inputSchema"`
-	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
-}
+// A ToolInfo describes a tool as a client sees it: its Name, Toolset, Description, hints and schemas.
+type ToolInfo = transport.ToolInfo
 
 type boundTool struct {
 	Tool
@@ -81,15 +87,20 @@ type boundTool struct {
 }
 
 // NewServer returns a server for the toolsets that opts switches on.
-func NewServer(home *session.Home, sets []Toolset, opts *Options) (*Server, error) {
+func NewServer(home Home, sets []Toolset, opts *Options) (*Server, error) {
 	s := &Server{home: home, sets: sets, off: map[string]string{}, guides: map[string]string{}}
-	s.questions.byState = map[string]openQuestion{}
 	if opts != nil {
 		s.opts = *opts
 	}
-	s.opts.SyncLimit, s.opts.Confirm = cmp.Or(s.opts.SyncLimit, DefaultSyncLimit), cmp.Or(s.opts.Confirm, Ask)
+	s.opts.Version = cmp.Or(s.opts.Version, "devel")
+	s.opts.SyncLimit = cmp.Or(s.opts.SyncLimit, defaultSyncLimit)
+	s.opts.Confirm = cmp.Or(s.opts.Confirm, Ask)
 	if !slices.Contains([]Policy{Ask, Model, Person}, s.opts.Confirm) {
 		return nil, fmt.Errorf("mcp: %q is not a way to confirm; use ask, model or person", s.opts.Confirm)
+	}
+	s.rules = confirm.Rules{
+		ModelOnly: s.opts.Confirm == Model, PersonOnly: s.opts.Confirm == Person,
+		Dir: home.DevicePath("confirm"), Command: s.opts.ConfirmCommand, Settings: s.opts.Settings,
 	}
 	on, err := choose(sets, s.opts.Toolsets)
 	if err != nil {
@@ -117,8 +128,8 @@ func NewServer(home *session.Home, sets []Toolset, opts *Options) (*Server, erro
 	if err != nil {
 		return nil, err
 	}
-	s.instructions = s.rename.Replace(strings.Join(slices.DeleteFunc(instructions, func(i string) bool { return i == "" }), "\n"))
-	s.register(prompts)
+	s.offer(strings.Join(slices.DeleteFunc(instructions, func(i string) bool { return i == "" }), "\n"), prompts)
+	home.OnClose(s.jobs.Close)
 	return s, nil
 }
 
@@ -141,7 +152,8 @@ func (s *Server) chooseNames() error {
 			all = append(all, t.name)
 		}
 	}
-	if s.rename = strings.NewReplacer(); !s.opts.BareNames {
+	s.rename = strings.NewReplacer()
+	if !s.opts.BareNames {
 		return nil
 	}
 	if len(devices) != 1 {
@@ -187,13 +199,10 @@ func (s *Server) bind(set Toolset, on, deviceOn bool) error {
 }
 
 func (s *Server) describe(t *boundTool, toolset string) error {
-	input, err := json.Marshal(t.inputSchema())
+	input, output, err := t.schemas()
 	t.info = ToolInfo{
-		Name: t.name, Toolset: toolset, Description: s.rename.Replace(t.doc), InputSchema: []byte(s.rename.Replace(string(input))),
+		Name: t.name, Toolset: toolset, Description: s.rename.Replace(t.doc), InputSchema: []byte(s.rename.Replace(string(input))), OutputSchema: output,
 		ReadOnly: t.readOnly, Destructive: t.destructive, Idempotent: t.idempotent, OpenWorld: t.openWorld,
-	}
-	if output := t.outputSchema(); output != nil && err == nil {
-		t.info.OutputSchema, err = json.Marshal(output)
 	}
 	return err
 }

@@ -2,10 +2,14 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"reflect"
 	"time"
 
 	"github.com/backline/backline/internal/lenient"
+	"github.com/backline/backline/mcp/internal/confirm"
+	"github.com/backline/backline/mcp/internal/job"
+	"github.com/backline/backline/mcp/internal/schema"
 )
 
 // A Tool is one function that a model can call. Its methods return a changed copy.
@@ -32,14 +36,11 @@ type Work[Out any] struct {
 	// MayOverrun says that the work may find much more to do than was expected.
 	// It then becomes a job, unless the caller waits.
 	MayOverrun bool
-	// Run does the work. It calls session.Progress once it is under way; the
+	// Run does the work. It calls [Progress] once it is under way; the
 	// OP-1 does that itself. Until then the caller is kept waiting, a few
 	// seconds at most, so that work which cannot begin fails as a call.
 	Run func(context.Context) (Out, error)
 }
-
-// serverArguments are no tool's own. Gemini CLI adds the last to every call.
-var serverArguments = []string{"wait", "confirm", "wait_for_previous"}
 
 // Long returns a tool whose work may outlast a client's patience. prepare
 // checks everything and changes nothing. Work expected to take over 25 s then
@@ -48,7 +49,7 @@ func Long[In, Out any](name, doc string, prepare func(context.Context, In) (Work
 	t := Tool{name: name, doc: doc, in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](), long: true}
 	t.prepare = func(ctx context.Context, args []byte) (Work[any], error) {
 		var in In
-		opts := &lenient.Options{Strict: true, Ignore: serverArguments}
+		opts := &lenient.Options{Strict: true, Ignore: confirm.ServerArguments}
 		if err := lenient.Decode(args, &in, opts); err != nil {
 			return Work[any]{}, err
 		}
@@ -115,4 +116,33 @@ func (t Tool) Always() Tool {
 func (t Tool) Outcome(field string) Tool {
 	t.outcome = field
 	return t
+}
+
+// A Reserver takes a place in a device's line of changes. It must not block.
+type Reserver func(context.Context) (reserved context.Context, release func())
+
+// InOrder has reserve called for each call before the tool runs, and in the order
+// in which a client sent its calls, although they run at once. The place is
+// released when the tool returns.
+func (t Tool) InOrder(reserve Reserver) Tool {
+	t.reserve = reserve
+	return t
+}
+
+// schemas describes the arguments and, unless it is a picture, the result.
+func (t Tool) schemas() (input, output []byte, err error) {
+	var flags []schema.Flag
+	others := []reflect.Type{reflect.TypeFor[failure]()}
+	if t.long {
+		flags = append(flags, schema.Flag{Name: "wait", Doc: "true blocks; false returns a job; by default, a job if over 25 s"})
+		others = append(others, reflect.TypeFor[job.Status]())
+	}
+	if t.guarded {
+		flags = append(flags, schema.Flag{Name: "confirm", Doc: "true only once the person has agreed to the refused call"})
+	}
+	input, err = json.Marshal(schema.Arguments(t.in, flags))
+	if err == nil && t.out != reflect.TypeFor[Picture]() {
+		output, err = json.Marshal(schema.Result(t.out, others))
+	}
+	return input, output, err
 }

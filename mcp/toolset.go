@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/backline/backline/internal/text"
+	"github.com/backline/backline/mcp/internal/transport"
 )
 
 // A Toolset is a group of tools that are switched on together, with what a
@@ -34,6 +35,10 @@ type Toolset struct {
 	Prompts []Prompt
 	// Status gives the device's part of get_status. It must not search a network.
 	Status func(context.Context) (any, error)
+	// Headline returns nil, or a struct whose fields go at the top level of get_status.
+	Headline func() any
+	// Panic names the tool that stops whatever holds the device.
+	Panic string
 	// Simulated reports whether the device turned out to be a simulator, although
 	// the home is a real one. It must contact nothing.
 	Simulated func() bool
@@ -43,16 +48,12 @@ type Toolset struct {
 	Private []string
 }
 
-// A Prompt is a message that a person can pick in their client.
-type Prompt struct {
-	Name, Doc string
-	Arguments []PromptArgument
-	// Text has "{name}" where an argument goes.
-	Text string
-}
+// A Prompt is a message that a person can pick in their client. It has a Name, a
+// Doc, Arguments, and a Text with "{name}" where an argument goes.
+type Prompt = transport.Prompt
 
-// A PromptArgument is a blank in a [Prompt].
-type PromptArgument struct{ Name, Doc, Default string }
+// A PromptArgument is a blank in a [Prompt], with a Name, a Doc and a Default.
+type PromptArgument = transport.PromptArgument
 
 // ReadGuides returns each Markdown file of an embedded file system under its
 // base name, for [Toolset.Guides].

@@ -23,10 +23,12 @@ type Options struct {
 type Home struct {
 	dir        string
 	simulated  bool
-	jobs       Jobs
 	recovering sync.Mutex
 	hadConfig  atomic.Bool // whether config.json has been seen
 	cached     atomic.Pointer[cachedConstraints]
+
+	mu      sync.Mutex
+	onClose []func()
 }
 
 // Open returns the home in dir. With "" that is the folder named by
@@ -45,9 +47,21 @@ func Open(dir string, opts *Options) (*Home, error) {
 	return h, nil
 }
 
-// Close cancels the jobs and waits for them to end.
+// OnClose has [Home.Close] call stop, which ends work that uses the home.
+func (h *Home) OnClose(stop func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.onClose = append(h.onClose, stop)
+}
+
+// Close ends the work that uses the home, such as a server's jobs, and waits for it.
 func (h *Home) Close() error {
-	h.jobs.close()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, stop := range h.onClose {
+		stop()
+	}
+	h.onClose = nil
 	return nil
 }
 
@@ -70,8 +84,15 @@ func (h *Home) DevicePath(elem ...string) string {
 
 const simFolder = "sim"
 
-// Jobs returns the jobs of this process.
-func (h *Home) Jobs() *Jobs { return &h.jobs }
+// Status returns the current session, and what is wrong with the configuration.
+func (h *Home) Status() (current string, notices []string) {
+	config, err := h.Config()
+	if err != nil {
+		return "", []string{err.Error()}
+	}
+	_, current, _ = h.Sessions() // left out if the folder cannot be read
+	return current, config.Warnings
+}
 
 // Export writes a new file in the exports folder and returns its path. The
 // name is made safe, and numbered if it is taken; ext includes the dot.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/backline/backline/internal/progress"
 	"github.com/backline/backline/internal/store"
 )
 
@@ -22,7 +23,7 @@ const (
 
 // A BusyError says who is using the device.
 type BusyError struct {
-	// Holder is what the device is being used for, such as "op1_play".
+	// Holder is what the device is being used for.
 	Holder string    `json:"holder"`
 	JobID  string    `json:"job_id,omitempty"`
 	PID    int       `json:"pid"`
@@ -33,14 +34,17 @@ func (e *BusyError) Error() string {
 	const start = "session: the OP-1 is busy"
 	switch {
 	case e.Holder == "":
-		return start + "; try again"
+		return start
 	case e.PID != os.Getpid():
-		return fmt.Sprintf("%s with %s in another program (process %d) since %s; wait for it, or stop it with op1_panic", start, e.Holder, e.PID, e.Since.Format(time.TimeOnly))
+		return fmt.Sprintf("%s with %s in another program (process %d) since %s", start, e.Holder, e.PID, e.Since.Format(time.TimeOnly))
 	case e.JobID != "":
-		return fmt.Sprintf("%s with %s (job_id %s); wait for it with job_status, or stop it with cancel_job", start, e.Holder, e.JobID)
+		return fmt.Sprintf("%s with %s (job_id %s)", start, e.Holder, e.JobID)
 	}
-	return fmt.Sprintf("%s with %s since %s; wait for it, or stop it with op1_panic", start, e.Holder, e.Since.Format(time.TimeOnly))
+	return fmt.Sprintf("%s with %s since %s", start, e.Holder, e.Since.Format(time.TimeOnly))
 }
+
+// Job returns JobID, for a server that does not know this type.
+func (e *BusyError) Job() string { return e.JobID }
 
 // A deviceLock is a folder of three files: the lock, who holds it, and a token
 // that a panic changes. None has to survive a power cut, so none is synced.
@@ -60,8 +64,7 @@ func (l deviceLock) acquire(ctx context.Context, purpose string) (release func()
 	case err != nil:
 		return nil, fmt.Errorf("session: %w", err)
 	}
-	job, _ := ctx.Value(jobKey{}).(string)
-	if data, err := json.Marshal(BusyError{purpose, job, os.Getpid(), time.Now().Truncate(time.Second)}); err == nil {
+	if data, err := json.Marshal(BusyError{purpose, progress.Job(ctx), os.Getpid(), time.Now().Truncate(time.Second)}); err == nil {
 		_ = os.WriteFile(l.file("holder"), data, 0o600) // without it, others are only told less
 	}
 	return func() {

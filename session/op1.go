@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/backline/backline/internal/progress"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/op1"
 )
@@ -87,7 +88,7 @@ func (u *OP1) Use(ctx context.Context, purpose string, fn func(context.Context, 
 	}
 	wasOn := leftOn(opts.Beliefs)
 	opts.Remember = func(b op1.Beliefs) error { return u.remember(func(stored *op1.Beliefs) { *stored = b }) }
-	opts.Progress = func(done, total time.Duration) { Progress(ctx, "playing", runShare(ctx, done, total)) }
+	opts.Progress = func(done, total time.Duration) { Progress(ctx, "playing", progress.Share(ctx, done, total)) }
 	dev := op1.New(u.port, &opts)
 	defer func() {
 		u.mu.Lock()
@@ -95,29 +96,6 @@ func (u *OP1) Use(ctx context.Context, purpose string, fn func(context.Context, 
 		u.leftOn = leftOn(dev.Beliefs()) && (u.leftOn || !wasOn)
 	}()
 	return fn(ctx, dev)
-}
-
-type lengthKey struct{}
-
-// WithLength returns a context for work that should take about that long, in
-// the device's time. Progress through its runs is then measured against the whole.
-func WithLength(ctx context.Context, length time.Duration) context.Context {
-	return context.WithValue(ctx, lengthKey{}, &runMeter{length: length})
-}
-
-// A runMeter adds up the time of several runs.
-type runMeter struct{ length, earlier, last time.Duration }
-
-func runShare(ctx context.Context, done, total time.Duration) float64 {
-	m, ok := ctx.Value(lengthKey{}).(*runMeter)
-	if !ok {
-		return float64(done) / float64(max(total, 1))
-	}
-	if done < m.last {
-		m.earlier += m.last
-	}
-	m.last = done
-	return float64(m.earlier+done) / float64(max(m.length, m.earlier+total, 1))
 }
 
 func (u *OP1) remember(change func(*op1.Beliefs)) error {

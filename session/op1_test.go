@@ -2,12 +2,13 @@ package session_test
 
 import (
 	"context"
+	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backline/backline/internal/progress"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/op1test"
 	"github.com/backline/backline/score"
@@ -18,46 +19,39 @@ func selectSynth2(ctx context.Context, dev *op1.Device) error {
 	return dev.Select(ctx, op1.Slot{Kind: op1.Synth, Number: 2})
 }
 
-// holdANote starts a job that holds a note in real time, and waits until it sounds.
-func holdANote(t *testing.T, home *session.Home, unit *session.OP1) *session.Job {
+// holdANote holds a note in real time, as a job would, and waits until it sounds.
+func holdANote(t *testing.T, unit *session.OP1, jobID string) (ended <-chan error) {
 	t.Helper()
-	job, err := home.Jobs().Start(t.Context(), "op1_play", "drone", time.Minute, func(ctx context.Context) (any, error) {
-		return nil, unit.Use(ctx, "op1_play", func(ctx context.Context, dev *op1.Device) error {
+	sounding, result := make(chan struct{}), make(chan error, 1)
+	sounds := sync.OnceFunc(func() { close(sounding) })
+	ctx := session.WithProgress(progress.WithJob(t.Context(), jobID), func(string, float64) { sounds() })
+	go func() {
+		result <- unit.Use(ctx, "op1_play", func(ctx context.Context, dev *op1.Device) error {
 			_, err := dev.Play(ctx, &score.Score{Notes: []score.Note{{Duration: 500, Pitch: 60}}}, &op1.PlayOptions{NoRecording: true})
 			return err
 		})
-	})
-	require.NoError(t, err)
-	<-job.Underway()
-	return job
+	}()
+	<-sounding
+	return result
 }
 
 func TestASecondCallerIsToldWhoHoldsTheDeviceAndPanicFreesIt(t *testing.T) {
 	t.Parallel()
 	dir, sim := t.TempDir(), op1test.New(&op1test.Options{Speed: 1})
 	first, second := openHome(t, dir), openHome(t, dir).OP1(sim)
-	job := holdANote(t, first, first.OP1(sim))
+	ended := holdANote(t, first.OP1(sim), "job-1")
 
 	var busy *session.BusyError
 	require.ErrorAs(t, second.Use(t.Context(), "other", selectSynth2), &busy)
-	assert.Equal(t, job.Status().ID, busy.JobID)
+	assert.Equal(t, "job-1", busy.JobID)
 	assert.Equal(t, "op1_play", second.Holder(t.Context()).Holder)
 
 	_, err := second.Panic(t.Context())
 	require.NoError(t, err)
-	<-job.Done()
-	assert.Equal(t, session.Cancelled, job.Status().State)
+	require.ErrorIs(t, <-ended, context.Canceled)
 	assert.Empty(t, sim.State().Held)
 	assert.Nil(t, second.Holder(t.Context()))
 	require.NoError(t, second.Use(t.Context(), "other", selectSynth2))
-}
-
-func TestClosingTheHomeSilencesItsJobs(t *testing.T) {
-	home, sim := openHome(t, t.TempDir()), op1test.New(&op1test.Options{Speed: 1})
-	holdANote(t, home, home.OP1(sim))
-	require.Equal(t, []int{60}, sim.State().Held)
-	require.NoError(t, home.Close())
-	assert.Empty(t, sim.State().Held)
 }
 
 func TestAChangeOfModeElsewhereIsSeenOnTheNextCall(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -84,8 +85,8 @@ func (r *room) step(ctx context.Context, c *tooltest.Client, dice *rand.Rand) st
 	case n < 12:
 		_, _ = r.max.Click(ctx, maxtest.Reject) // nothing may be waiting
 	case n < 17:
-		if jobs := r.home.Jobs().List(); len(jobs) > 0 {
-			c.Try("cancel_job", `{"job_id":%q}`, jobs[0].Status().ID)
+		if id := c.Try("list_jobs", "").Get("jobs.0.job_id"); id != nil {
+			c.Try("cancel_job", `{"job_id":%q}`, id)
 		}
 	case n < 30:
 		hurried, cancel := context.WithTimeout(ctx, time.Duration(dice.IntN(20_000))*time.Microsecond)
@@ -97,8 +98,9 @@ func (r *room) step(ctx context.Context, c *tooltest.Client, dice *rand.Rand) st
 
 // settle waits for the jobs, and returns what the process then holds.
 func (r *room) settle() (goroutines int, heapMiB float64) {
-	for _, job := range r.home.Jobs().List() {
-		<-job.Done()
+	unended := regexp.MustCompile(`"status":"(running|cancelling)"`)
+	for unended.Match(r.server.Call(context.Background(), "list_jobs", nil).JSON) {
+		time.Sleep(20 * time.Millisecond)
 	}
 	r.op1.ClearLog()
 	time.Sleep(200 * time.Millisecond)

@@ -3,6 +3,7 @@ package store
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -22,4 +23,30 @@ func Abs(path string) (string, error) {
 // not a hidden one.
 func IsPlainName(name string) bool {
 	return filepath.IsLocal(name) && !strings.ContainsAny(name, "/\\\x00") && name[0] != '.'
+}
+
+// Within reports whether path, once its links are followed, is one of the
+// roots or below one. It compares files and not names, which some systems
+// spell in several ways.
+func Within(path string, roots []string) bool {
+	for !Exists(path) && filepath.Dir(path) != path {
+		path = filepath.Dir(path)
+	}
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return false
+	}
+	for {
+		here, err := os.Stat(path)
+		if err == nil && slices.ContainsFunc(roots, func(root string) bool {
+			info, err := os.Stat(root)
+			return err == nil && os.SameFile(info, here)
+		}) {
+			return true
+		}
+		if filepath.Dir(path) == path {
+			return false
+		}
+		path = filepath.Dir(path)
+	}
 }

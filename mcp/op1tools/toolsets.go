@@ -47,6 +47,8 @@ func Toolsets(home *session.Home, unit *session.OP1, opts *Options) []mcp.Toolse
 			Guides:       readGuides(),
 			Prompts:      []mcp.Prompt{makeATrack},
 			Status:       t.status,
+			Headline:     t.headline,
+			Panic:        "op1_panic",
 			Bare:         opBridgeTools(),
 		},
 		{

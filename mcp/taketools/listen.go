@@ -10,7 +10,6 @@ import (
 
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
-	"github.com/backline/backline/session"
 	"github.com/backline/backline/take"
 	"github.com/backline/backline/take/listen"
 )
@@ -98,7 +97,7 @@ func (t tools) prepareListen(_ context.Context, in listenArgs) (work mcp.Work[*d
 	run := func(ctx context.Context) (out *described, err error) {
 		ctx, cancel := context.WithTimeout(ctx, arg.Duration(in.Timeout))
 		defer cancel()
-		session.Progress(ctx, "asking the model", 0)
+		mcp.Progress(ctx, "asking the model", 0)
 		err = t.withExcerpt(in, func(excerpt *take.Audio) error {
 			answer, err := listener.Describe(ctx, excerpt, request)
 			if err == nil {

@@ -36,7 +36,7 @@ func (t tools) measureTools() []mcp.Tool {
 func measuring[Out any](home *session.Home, run func(context.Context) (Out, error), ids ...string) (mcp.Work[Out], error) {
 	const speed = 30 // times real time, on a slow machine
 	work := mcp.Work[Out]{Name: strings.Join(ids, " and "), Run: func(ctx context.Context) (Out, error) {
-		session.Progress(ctx, "measuring", 0)
+		mcp.Progress(ctx, "measuring", 0)
 		return run(ctx)
 	}}
 	for _, id := range ids {

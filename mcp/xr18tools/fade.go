@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/backline/backline/mcp"
-	"github.com/backline/backline/session"
 	"github.com/backline/backline/xr18"
 )
 
@@ -28,7 +27,7 @@ func (t *tools) fade(ctx context.Context, in fadeArgs) (mcp.Work[written], error
 		err = confirm(ctx, plan, nil)
 	}
 	return mcp.Work[written]{Name: "fade", Expected: seconds(in.Seconds), Run: func(ctx context.Context) (written, error) {
-		session.Progress(ctx, "fading", 0)
+		mcp.Progress(ctx, "fading", 0)
 		result, err := t.mixer.Fade(xr18.WithCaller(ctx, caller), plan, seconds(in.Seconds))
 		out, failure := report(ctx, result, err)
 		if failure == nil && errors.Is(err, context.Canceled) {

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/backline/backline/mcp"
-	"github.com/backline/backline/session"
 	"github.com/backline/backline/xr18"
 )
 
@@ -77,7 +76,7 @@ func (t *tools) listen(ctx context.Context, bank xr18.Bank, d time.Duration, in 
 	if err != nil {
 		return meterReport{}, err
 	}
-	session.Progress(ctx, "listening", 0)
+	mcp.Progress(ctx, "listening", 0)
 	var meters *xr18.Meters
 	if bank == xr18.StripMeters {
 		meters, err = t.mixer.StripMeters(ctx, strip, d)

@@ -82,7 +82,7 @@ func (t *tools) record(ctx context.Context, layout multitrack.Layout, in multitr
 			takes[begun.WAV] = begun
 			return begun.WAV, nil
 		},
-		Progress: func(recorded time.Duration) { session.Progress(ctx, "recording", recorded.Seconds()/in.Seconds) },
+		Progress: func(recorded time.Duration) { mcp.Progress(ctx, "recording", recorded.Seconds()/in.Seconds) },
 	})
 	if rec == nil {
 		return recordedTracks{}, err

@@ -1,4 +1,4 @@
-package mcp
+package transport
 
 import (
 	"bufio"
@@ -16,9 +16,7 @@ import (
 // MaxRequest is the size of the largest request, in bytes.
 const MaxRequest = 16 << 20
 
-// ServeStdio speaks MCP on in and out until ctx ends or either is closed, and
-// returns once the calls in progress have been cancelled and have ended. A
-// process can serve one such connection at a time.
+// ServeStdio speaks on in and out until ctx ends or either is closed.
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -68,7 +66,8 @@ func (s *Server) copyRequests(to io.Writer, from io.Reader, answers io.Writer) e
 	var line []byte
 	for tooLong := false; ; {
 		chunk, err := r.ReadSlice('\n')
-		if line = append(line, chunk...); len(line) > MaxRequest {
+		line = append(line, chunk...)
+		if len(line) > MaxRequest {
 			line, tooLong = append(line[:edge], line[len(line)-edge:]...), true
 		}
 		if errors.Is(err, bufio.ErrBufferFull) {
@@ -78,7 +77,7 @@ func (s *Server) copyRequests(to io.Writer, from io.Reader, answers io.Writer) e
 		if tooLong {
 			_, written = answers.Write(refuseLength(line[:edge], line[len(line)-edge:]))
 		} else if len(bytes.TrimSpace(line)) > 0 {
-			s.noteArrival(line)
+			s.arrivals.note(line)
 			_, written = to.Write(line)
 		}
 		if err != nil || written != nil {

@@ -1,4 +1,4 @@
-package session_test
+package job
 
 import (
 	"context"
@@ -10,59 +10,59 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/session"
+	"github.com/backline/backline/internal/progress"
 )
 
 func TestAJobOutlivesItsCallAndReportsProgress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		call, hangUp := context.WithCancel(t.Context())
-		job, err := new(session.Jobs).Start(call, "kind", "name", 40*time.Second, func(ctx context.Context) (any, error) {
-			session.Progress(ctx, "working", 0.25)
+		job, err := new(List).Start(call, "kind", "name", 40*time.Second, func(ctx context.Context) (any, error) {
+			progress.Report(ctx, "working", 0.25)
 			time.Sleep(30 * time.Second)
 			return "result", ctx.Err()
 		})
 		require.NoError(t, err)
 		hangUp()
 		time.Sleep(10 * time.Second)
-		assert.Equal(t, session.JobStatus{
-			ID: job.Status().ID, Kind: "kind", Name: "name", State: session.Running, Stage: "working", Elapsed: 10, Expected: 40, Remaining: 30, Progress: 0.25,
+		assert.Equal(t, Status{
+			ID: job.Status().ID, Kind: "kind", Name: "name", State: Running, Stage: "working", Elapsed: 10, Expected: 40, Remaining: 30, Progress: 0.25,
 		}, job.Status())
-		<-job.Done()
-		assert.Equal(t, session.Done, job.Status().State)
+		<-job.done
+		assert.Equal(t, Done, job.Status().State)
 		assert.Equal(t, "result", job.Status().Result)
 	})
 }
 
 func TestAJobThatFailsOrPanicsFailsAlone(t *testing.T) {
-	var jobs session.Jobs
+	var jobs List
 	for _, work := range []func(context.Context) (any, error){
 		func(context.Context) (any, error) { return nil, errors.New("broken") },
 		func(context.Context) (any, error) { panic("broken") },
 	} {
 		job, err := jobs.Start(t.Context(), "kind", "", 0, work)
 		require.NoError(t, err)
-		<-job.Done()
-		assert.Equal(t, session.Failed, job.Status().State)
+		<-job.done
+		assert.Equal(t, Failed, job.Status().State)
 		assert.Contains(t, job.Status().Error, "broken")
 	}
 }
 
 func TestOnlyEndedJobsAreForgotten(t *testing.T) {
-	var jobs session.Jobs
+	var jobs List
 	running, err := jobs.Start(t.Context(), "long", "", 0, func(ctx context.Context) (any, error) {
 		<-ctx.Done()
 		return nil, ctx.Err()
 	})
 	require.NoError(t, err)
-	for range 2 * session.KeptJobs {
+	for range 2 * Kept {
 		job, err := jobs.Start(t.Context(), "short", "", 0, func(context.Context) (any, error) { return 1, nil })
 		require.NoError(t, err)
-		<-job.Done()
+		<-job.done
 	}
-	assert.Len(t, jobs.List(), session.KeptJobs+1)
+	assert.Len(t, jobs.All(), Kept+1)
 	found, err := jobs.Get(running.Status().ID)
 	require.NoError(t, err)
 	found.Cancel()
-	<-running.Done()
-	assert.Equal(t, session.Cancelled, running.Status().State)
+	<-running.done
+	assert.Equal(t, Cancelled, running.Status().State)
 }

@@ -1,4 +1,4 @@
-package mcp
+package confirm
 
 import (
 	"cmp"
@@ -29,36 +29,34 @@ type Pending struct {
 	Expires   time.Time       `json:"expires"`
 	// Remote says that the call's file arguments are confined.
 	Remote bool `json:"remote,omitempty"`
-	// Settings are [Options.Settings] of the server that was called.
+	// Settings are those of the server that was called.
 	Settings json.RawMessage `json:"settings,omitempty"`
 	Question
 }
 
-func (s *Server) pendingDir() string { return s.home.DevicePath("confirm") }
-
-func (c *call) keepPending(q Question) error {
-	s := c.server
-	s.Pending() // forgets those that have expired
+func (c *Call) keepPending(q Question) error {
+	c.rules.Pending() // forgets those that have expired
 	p := Pending{
-		ID: strings.ToLower(rand.Text()[:6]), Tool: c.tool.Tool.name, Arguments: text.Decode(c.args), Caller: c.caller,
-		Expires: time.Now().Add(PendingLifetime), Remote: c.confined, Settings: s.opts.Settings, Question: q,
+		ID: strings.ToLower(rand.Text()[:6]), Tool: c.tool, Arguments: text.Decode(c.Args), Caller: c.Caller,
+		Expires: time.Now().Add(PendingLifetime), Remote: c.Remote, Settings: c.rules.Settings, Question: q,
 	}
-	if err := store.WriteJSON(filepath.Join(s.pendingDir(), p.ID+".json"), p); err != nil {
+	if err := store.WriteJSON(filepath.Join(c.rules.Dir, p.ID+".json"), p); err != nil {
 		return err
 	}
 	c.replaced = true
 	return q.refuse(fmt.Sprintf("Only the person can confirm this, and confirm=true does not count. Ask them to run, within %g minutes: %s %s",
-		PendingLifetime.Minutes(), cmp.Or(s.opts.ConfirmCommand, "confirm"), p.ID), p.ID)
+		PendingLifetime.Minutes(), cmp.Or(c.rules.Command, "confirm"), p.ID), p.ID)
 }
 
 // Pending lists the calls that wait for a person.
-func (s *Server) Pending() []Pending {
-	entries, _ := os.ReadDir(s.pendingDir()) // missing until the first
+func (r Rules) Pending() []Pending {
+	entries, _ := os.ReadDir(r.Dir) // missing until the first
 	var waiting []Pending
 	for _, e := range entries {
 		var p Pending
-		path := filepath.Join(s.pendingDir(), e.Name())
-		switch err := store.ReadJSON(path, &p); {
+		path := filepath.Join(r.Dir, e.Name())
+		err := store.ReadJSON(path, &p)
+		switch {
 		case err != nil || e.Name() != p.ID+".json":
 		case time.Now().After(p.Expires):
 			_ = os.Remove(path)
@@ -69,25 +67,14 @@ func (s *Server) Pending() []Pending {
 	return waiting
 }
 
-// Approve makes a pending call, once, on the person's word. If the call fails, it
-// stays pending. If its plan is no longer the one in p, nothing changes and the
-// result has a new id.
-func (s *Server) Approve(ctx context.Context, p Pending) Result {
-	t, err := s.find(p.Tool)
-	if err != nil {
-		return s.present(&boundTool{}, nil, err)
-	}
-	value, err := s.approve(ctx, t, p)
-	return s.present(t, value, err)
-}
-
 var errUsed = errors.New("mcp: that confirmation has been used or has expired")
 
-func (s *Server) approve(ctx context.Context, t *boundTool, p Pending) (any, error) {
+// Approve has run make a pending call, once, on the person's word.
+func (r Rules) Approve(ctx context.Context, p Pending, run func(*Call) (any, error)) (any, error) {
 	if !store.IsPlainName(p.ID) {
 		return nil, errUsed
 	}
-	path := filepath.Join(s.pendingDir(), p.ID+".json")
+	path := filepath.Join(r.Dir, p.ID+".json")
 	unlock, err := store.Lock(ctx, path+".lock")
 	if err != nil {
 		return nil, err
@@ -97,12 +84,9 @@ func (s *Server) approve(ctx context.Context, t *boundTool, p Pending) (any, err
 	if !store.Exists(path) || time.Now().After(p.Expires) {
 		return nil, errUsed
 	}
-	c := &call{
-		server: s, tool: t, args: p.Arguments, caller: p.Caller, blocking: true, confined: p.Remote,
-		personOnly: true, approved: &p.Question,
-	}
-	value, err := c.run(ctx)
-	if c.replaced || err == nil && !c.unfinished {
+	c := &Call{Args: p.Arguments, Caller: p.Caller, Remote: p.Remote, personOnly: true, Approved: &p.Question}
+	value, err := run(c)
+	if c.replaced || err == nil && !c.Unfinished {
 		err = errors.Join(err, os.Remove(path))
 	}
 	return value, err

@@ -1,4 +1,9 @@
-package mcp
+// Package schema describes Go types in JSON Schema, and encodes values so that
+// they keep to it.
+//
+// Schemas keep to what every popular client accepts: inline, with one type to
+// a node, no bare true, and no ban on further properties.
+package schema
 
 import (
 	"encoding"
@@ -11,11 +16,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/backline/backline/internal/lenient"
-	"github.com/backline/backline/session"
 )
-
-// Schemas keep to what every popular client accepts: inline, with one type to
-// a node, no bare true, and no ban on further properties.
 
 type schema = jsonschema.Schema
 
@@ -32,7 +33,8 @@ func either(names ...string) *schema {
 func is[I any](t reflect.Type) bool { return reflect.PointerTo(t).Implements(reflect.TypeFor[I]()) }
 
 func scalarType(t reflect.Type) string {
-	switch zero := reflect.Zero(t); {
+	zero := reflect.Zero(t)
+	switch {
 	case zero.CanInt() || zero.CanUint():
 		return "integer"
 	case zero.CanFloat():
@@ -53,16 +55,17 @@ func addProperty(object *schema, name string, property *schema) {
 	object.Properties[name] = property
 }
 
-func (t Tool) inputSchema() *schema {
-	s := argumentSchema(t.in, lenient.Field{}, nil)
+// A Flag is a boolean argument that is not in a tool's own struct.
+type Flag struct{ Name, Doc string }
+
+// Arguments describes a struct of arguments, followed by the flags.
+func Arguments(t reflect.Type, flags []Flag) *jsonschema.Schema {
+	s := argumentSchema(t, lenient.Field{}, nil)
 	if s.Properties == nil {
 		s.Properties = map[string]*schema{}
 	}
-	if t.long {
-		addProperty(s, "wait", &schema{Type: "boolean", Description: "true blocks; false returns a job; by default, a job if over 25 s"})
-	}
-	if t.guarded {
-		addProperty(s, "confirm", &schema{Type: "boolean", Description: "true only once the person has agreed to the refused call"})
+	for _, f := range flags {
+		addProperty(s, f.Name, &schema{Type: "boolean", Description: f.Doc})
 	}
 	return s
 }
@@ -70,7 +73,8 @@ func (t Tool) inputSchema() *schema {
 // argumentSchema describes a type inside the structs in within.
 func argumentSchema(t reflect.Type, f lenient.Field, within []reflect.Type) *schema {
 	type described interface{ JSONSchema() string }
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	switch {
 	case kind == reflect.Pointer:
 		return argumentSchema(t.Elem(), f, within)
 	case is[described](t):
@@ -124,13 +128,9 @@ func argumentObject(t reflect.Type, within []reflect.Type) *schema {
 	return s
 }
 
-// outputSchema requires no field, because the same tool may answer with a
-// refusal, a job or a call for hands.
-func (t Tool) outputSchema() *schema {
-	if t.out == reflect.TypeFor[Picture]() {
-		return nil
-	}
-	out := t.out
+// Result describes a tool's result. It requires no field, because the same tool
+// may answer with one of the others: a refusal, a job or a call for hands.
+func Result(out reflect.Type, others []reflect.Type) *jsonschema.Schema {
 	if out.Kind() == reflect.Pointer {
 		out = out.Elem()
 	}
@@ -138,10 +138,6 @@ func (t Tool) outputSchema() *schema {
 	s := resultSchema(out, depth)
 	if s.Type != "object" {
 		return typed("object")
-	}
-	others := []reflect.Type{reflect.TypeFor[failure]()}
-	if t.long {
-		others = append(others, reflect.TypeFor[session.JobStatus]())
 	}
 	for _, other := range others {
 		for name, property := range resultSchema(other, depth).Properties {
@@ -156,7 +152,8 @@ func (t Tool) outputSchema() *schema {
 func anyValue() *schema { return &schema{Description: "any JSON value"} }
 
 func resultSchema(t reflect.Type, depth int) *schema {
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	switch {
 	case kind == reflect.Pointer:
 		s := resultSchema(t.Elem(), depth)
 		if s.Type != "" {

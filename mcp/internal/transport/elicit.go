@@ -1,4 +1,4 @@
-package mcp
+package transport
 
 import (
 	"context"
@@ -7,8 +7,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/backline/backline/mcp/internal/confirm"
 )
 
 // askPatience is how long a question waits for its answer. Some clients say
@@ -18,11 +21,11 @@ const askPatience = 2 * time.Minute
 const answerField = "confirm"
 
 // form asks for a required boolean: one client accepts an empty form unseen.
-func (q Question) form() protocol.ElicitationParams {
-	field := &schema{Type: "boolean", Title: "Go ahead", Description: "Make exactly these changes"}
+func form(q confirm.Question) protocol.ElicitationParams {
+	field := &jsonschema.Schema{Type: "boolean", Title: "Go ahead", Description: "Make exactly these changes"}
 	return protocol.ElicitationParams{
 		Message:         q.String(),
-		RequestedSchema: &schema{Type: "object", Properties: map[string]*schema{answerField: field}, Required: []string{answerField}},
+		RequestedSchema: &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{answerField: field}, Required: []string{answerField}},
 	}
 }
 
@@ -34,15 +37,11 @@ func saidYes(answer *protocol.ElicitationResult) bool {
 	return content[answerField] == true
 }
 
-func (q Question) declined() error {
-	return q.refuse("The person was asked and did not agree, so do not try again unless they ask for it. If they saw no question, this client answers in their place: they can start the server with --confirm model, which never asks.", "")
-}
-
 // askNow is for protocols in which the server may send requests of its own.
-func (s *Server) askNow(ctx context.Context, q Question) bool {
+func (s *Server) askNow(ctx context.Context, q confirm.Question) bool {
 	ctx, cancel := context.WithTimeout(ctx, askPatience)
 	defer cancel()
-	request := protocol.ElicitationRequest{Params: q.form()}
+	request := protocol.ElicitationRequest{Params: form(q)}
 	request.Method = string(protocol.MethodElicitationCreate)
 	answer, err := s.protocol.RequestElicitation(ctx, request)
 	return err == nil && saidYes(answer)
@@ -56,25 +55,25 @@ type openQuestions struct {
 }
 
 type openQuestion struct {
-	Question
-	tool    *boundTool
+	confirm.Question
+	tool    string
 	expires time.Time
 }
 
-func (o *openQuestions) ask(t *boundTool, q Question) *protocol.CallToolResult {
+func (o *openQuestions) ask(tool string, q confirm.Question) *protocol.CallToolResult {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	maps.DeleteFunc(o.byState, func(_ string, q openQuestion) bool { return time.Now().After(q.expires) })
 	state := rand.Text()
-	o.byState[state] = openQuestion{q, t, time.Now().Add(askPatience)}
-	return server.NewInputRequestBuilder(state).Elicit(answerField, q.form()).ToolResult()
+	o.byState[state] = openQuestion{q, tool, time.Now().Add(askPatience)}
+	return server.NewInputRequestBuilder(state).Elicit(answerField, form(q)).ToolResult()
 }
 
 // take returns the question that a repeated call answers, once.
-func (o *openQuestions) take(t *boundTool, state string) (Question, bool) {
+func (o *openQuestions) take(tool string, state string) (confirm.Question, bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	q, ok := o.byState[state]
 	delete(o.byState, state)
-	return q.Question, ok && q.tool == t && time.Now().Before(q.expires)
+	return q.Question, ok && q.tool == tool && time.Now().Before(q.expires)
 }

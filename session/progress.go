@@ -1,0 +1,24 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"github.com/backline/backline/internal/progress"
+)
+
+// WithProgress returns a context in which long work calls report with what it is
+// doing, in a word or two, and how far it is, from 0 to 1. A fraction of 0 means unknown.
+func WithProgress(ctx context.Context, report func(stage string, fraction float64)) context.Context {
+	return progress.With(ctx, report)
+}
+
+// Progress calls the report that [WithProgress] set, if there is one.
+func Progress(ctx context.Context, stage string, fraction float64) {
+	progress.Report(ctx, stage, fraction)
+}
+
+// WithLength returns a context for work that should take about that long.
+func WithLength(ctx context.Context, length time.Duration) context.Context {
+	return progress.WithLength(ctx, length)
+}
