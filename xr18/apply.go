@@ -104,7 +104,7 @@ type job struct {
 // that it can be undone even if this process is killed.
 func (c *Client) begin(ctx context.Context, a *access, t *ticket, asked *Plan, accepted []Risk) (*job, error) {
 	s := a.session
-	if asked.mixer != s.info.key() {
+	if asked.mixer != s.info.key() && !asked.panic {
 		return nil, errOtherMixer
 	}
 	if asked.quiet && len(asked.risks) <= len(accepted) {

@@ -103,7 +103,7 @@ func (d *draft) mute(p *param.Param, value string) error {
 	case p.Law == param.Switch:
 		d.set(p, param.Int(1-int(v.Raw())))
 		for _, side := range append(d.copies(p), p) {
-			d.byHand[side.Address] = muted && d.unwatched().holders(placeOf(side.Address).strip) != 0
+			d.byHand[side.Address] = muted
 		}
 	case muted:
 		d.set(p, p.At(0))

@@ -76,6 +76,12 @@ func frequencies(boards []*Board) []float64 {
 		for _, s := range allStrips {
 			for _, band := range b.bands(s) {
 				all = append(all, band.Hz)
+				switch band.Type { // a shelf has its whole gain two octaves out
+				case "LShv":
+					all = append(all, max(band.Hz/4, 20))
+				case "HShv":
+					all = append(all, min(band.Hz*4, 20000))
+				}
 			}
 		}
 	}
@@ -150,13 +156,19 @@ func (l *levelCheck) isRide(changes []Change) bool {
 	for _, rise := range rises {
 		total += rise
 	}
-	// An expander, or a key taken from a mix, can make more of a rise.
-	return !above(total, l.limits.MaxPathRise) && !slices.ContainsFunc(Strips(Channel, Bus, Main), func(s Strip) bool {
-		const channelKeys = 16
-		gate, dyn := s.Address()+"/gate", s.Address()+"/dyn"
-		return l.after.On(gate+"/on") && l.after.step(gate+"/keysrc") > channelKeys ||
-			l.after.On(dyn+"/on") && (l.after.step(dyn+"/keysrc") > channelKeys || s.Kind != Channel && l.after.Text(dyn+"/mode") == "EXP")
-	})
+	// An expander on a mix can make more of a rise.
+	expands := func(s Strip) bool {
+		return l.after.On(s.Address()+"/dyn/on") && l.after.Text(s.Address()+"/dyn/mode") == "EXP"
+	}
+	return !above(total, l.limits.MaxPathRise) && !l.after.hasKeyFromMix() && !slices.ContainsFunc(Strips(Bus, Main), expands)
+}
+
+// hasKeyFromMix reports whether a gate or a compressor listens to a bus, so that
+// any send may open it.
+func (b *Board) hasKeyFromMix() bool {
+	const channelKeys = 16
+	keyed := func(block string) bool { return b.On(block+"/on") && b.step(block+"/keysrc") > channelKeys }
+	return slices.ContainsFunc(Strips(Channel, Bus), func(s Strip) bool { return keyed(s.Address()+"/gate") || keyed(s.Address()+"/dyn") })
 }
 
 // mayRise reports whether any one voice rises past the limit. If none does, no
@@ -343,13 +355,11 @@ func (c *Client) judgeLevels(ctx context.Context, s *session, plan *Plan, t *tic
 // mayReleaseKey reports whether a cut can make something louder, by lowering the
 // key of a ducker or of a compressor on another strip.
 func (b *Board) mayReleaseKey(cuts []Change) bool {
-	if !slices.ContainsFunc(cuts, isInputGain) {
-		return false
-	}
-	return slices.ContainsFunc(Strips(Channel, Bus), func(s Strip) bool {
+	ducks := func(s Strip) bool {
 		gate, dyn := s.Address()+"/gate", s.Address()+"/dyn"
 		return b.On(gate+"/on") && b.Text(gate+"/mode") == "DUCK" || b.On(dyn+"/on") && b.step(dyn+"/keysrc") > 0
-	})
+	}
+	return b.hasKeyFromMix() || slices.ContainsFunc(cuts, isInputGain) && slices.ContainsFunc(Strips(Channel, Bus), ducks)
 }
 
 func isInputGain(c Change) bool {

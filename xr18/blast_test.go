@@ -186,3 +186,39 @@ func TestAReturnIsToWhatWasHeardNotToTheSameFader(t *testing.T) {
 		})
 	}
 }
+
+func TestSpillBetweenSongsIsNotTakenForTheSinger(t *testing.T) {
+	withBand(t, func(r rig) {
+		r.plan()
+		time.Sleep(2 * time.Second)
+		r.sim.Plug(xr18test.Socket(11), xr18test.Noise(-74)) // -38 dBFS
+		time.Sleep(time.Minute)
+		assert.Contains(r, reasons(r.plan(xr18.Set("vox anna", "comp.gain", 24))), mainLouder)
+	})
+}
+
+func TestAShelfCountsWithItsWholeGain(t *testing.T) {
+	withRig(t, &xr18test.Options{Board: &xr18.Board{}}, nil, func(r rig) {
+		r.sim.Plug(xr18test.Socket(1), xr18test.Tone(25, -10))
+		r.set("/lr/mix/fader", "0", "/ch/01/mix/fader", "0", "/ch/01/eq/1/type", "LShv", "/ch/01/eq/1/f", "45")
+		assert.Contains(r, reasons(r.plan(xr18.Set("ch1", "eq.1.gain", 11.5))), mainLouder)
+	})
+}
+
+func TestAMuteThatReleasesADuckerIsNotQuieter(t *testing.T) {
+	withBand(t, func(r rig) {
+		r.set("/ch/13/mix/05/level", "0", "/lr/mix/fader", "0", bassFader, "0",
+			"/ch/06/gate/on", "1", "/ch/06/gate/mode", "DUCK", "/ch/06/gate/keysrc", "Bus5", "/ch/06/gate/thr", "-40")
+		r.plan()
+		time.Sleep(2 * time.Second)
+		assert.Contains(r, reasons(r.plan(xr18.Mute("click"))), mainLouder)
+	})
+}
+
+func TestTheClickIsAskedAboutWhenItWouldFirstBeHeard(t *testing.T) {
+	withBand(t, func(r rig) {
+		r.do(xr18.Set("click", "lr", true))
+		time.Sleep(time.Minute)
+		assert.Contains(r, reasons(r.plan(xr18.SetFader("click", -20))), "only for the monitors")
+	})
+}

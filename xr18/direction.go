@@ -3,7 +3,10 @@ package xr18
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
+
+	"github.com/backline/backline/xr18/internal/eq"
 )
 
 // louderWhen says, by the end of an address, whether a higher (+1) or a lower
@@ -29,6 +32,22 @@ func direction(c Change) float64 {
 }
 
 func isQuieter(c Change) bool { return direction(c) < 0 }
+
+// isCut reports whether a change, as part of the draft, can only make things quieter.
+func (d *draft) isCut(c Change) bool {
+	switch at := placeOf(c.Address); {
+	case isQuieter(c):
+		return true
+	case at.leaf == "dyn/thr", at.leaf == "dyn/on", at.leaf == "gate/thr":
+		return d.stageOf(c) == stageCut
+	case strings.HasPrefix(at.leaf, "eq/"): // as when a notch is placed
+		before, after := d.before.bands(at.strip), d.bands(at.strip)
+		return !slices.ContainsFunc(frequencies([]*Board{d.before.unwatched(), d.unwatched()}), func(hz float64) bool {
+			return eq.Sum(after, hz) > eq.Sum(before, hz)+rounding
+		})
+	}
+	return false
+}
 
 func (d *draft) stageOf(c Change) stage {
 	at, rises := placeOf(c.Address), c.To.Number() > c.From.Number()

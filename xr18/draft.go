@@ -66,6 +66,11 @@ func (d *draft) addressesSet() map[string]bool {
 	for _, p := range d.changed() {
 		set[p.Address] = false
 	}
+	for s, taken := range d.taken {
+		if taken != 0 {
+			set[s.OnAddress()] = false
+		}
+	}
 	for address := range d.direct {
 		p := param.Lookup(address)
 		for _, side := range append(d.unwatched().copies(p), p) {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/backline/backline/xr18/param"
@@ -34,7 +35,7 @@ const (
 // and one which fades out is muted last. Nothing is louder on the way than at
 // the louder end.
 //
-// No step goes up by more than 3 dB. So after a gap the fade glides on from where
+// No step of the levels goes up by more than 3 dB. So after a gap the fade glides on from where
 // it is and ends late, as does one that is given too little time.
 //
 // Other plans can be applied meanwhile. A control that anybody else moves is let
@@ -141,15 +142,22 @@ func (f *fade) run(ctx context.Context, d time.Duration) error {
 // kind lie side by side, and those of different kinds may lie on one path.
 func (f *fade) stride() float64 {
 	type control struct {
-		strip Kind
-		leaf  string
+		kind Kind
+		dca  int // a strip may be in several
+		leaf string
 	}
 	spans := map[control]float64{}
 	for _, g := range f.gliding {
 		if at := placeOf(g.Address); g.stage == stageRaise {
 			start, end := g.ends()
-			kind := control{at.strip.Kind, path.Base(g.Address)}
-			spans[kind] = max(spans[kind], math.Abs(end-start))
+			c := control{kind: at.strip.Kind, leaf: at.leaf}
+			switch {
+			case at.strip.Kind == DCA:
+				c.dca = at.strip.Number
+			case at.strip == Strip{}, strings.HasPrefix(at.leaf, "geq/"):
+				c.leaf = path.Dir(path.Dir(at.leaf))
+			}
+			spans[c] = max(spans[c], math.Abs(end-start))
 		}
 	}
 	total := 0.0
@@ -194,9 +202,16 @@ func (f *fade) judgeRest() error {
 		return errors.New("xr18: the fade was stopped, because it was undone")
 	case len(panicked) > 0 && !f.plan.quiet:
 		return errors.New("xr18: the fade was stopped by a panic")
-	case f.plan.quiet, f.entry.Confirmed:
+	case f.plan.quiet:
 		return nil
 	}
+	f.last = slices.DeleteFunc(f.last, func(w *write) bool {
+		muted := w.stage == stageUnmute && f.journal.mutedAgainSince(w.Address, f.entry.ID)
+		if muted {
+			w.fail("not sent, because the strip was muted during the fade")
+		}
+		return muted
+	})
 	now := f.client.live.copy()
 	end := now.Clone()
 	for _, g := range f.gliding {
@@ -206,6 +221,10 @@ func (f *fade) judgeRest() error {
 		end.put(w.To.Param, w.To.Value)
 	}
 	check := newLevelCheck(f.client.limits, f.past(now), end, nil)
+	if f.entry.Confirmed { // what was confirmed is where it would have ended
+		check.board = f.plan.after
+		check.start = pastBoard{Board: f.plan.after}
+	}
 	check.use(f.client.inputs.peaks(), false)
 	if blasts := check.blasts(); len(blasts) > 0 {
 		return fmt.Errorf("xr18: the fade was stopped, because after the other changes made meanwhile %s", end.describe(blasts, nil))

@@ -21,7 +21,7 @@ func newFade(j *job) *fade {
 		case p.Continuous() && p.Unit == "dB" && w.visible() && (w.stage == stageCut || w.stage == stageRaise):
 			j.client.live.takePush(p) // from before the fade
 			f.gliding = append(f.gliding, &glide{write: w, target: w.To, at: w.From.Value})
-		case w.stage > stageCut:
+		case w.stage > stageCut && !j.switchesOnUnheard(w):
 			f.last = append(f.last, w)
 		default:
 			f.first = append(f.first, w)
@@ -68,6 +68,17 @@ func (j *job) quietWhenOpened(mute *write, muted, open *Board) bool {
 	}
 	opened := louderWays(b, muted)
 	return !slices.ContainsFunc(louderWays(b, open), func(way string) bool { return slices.Contains(opened, way) })
+}
+
+// switchesOnUnheard reports whether a write switches on an EQ or a compressor that
+// makes nothing louder yet. Its gains can then be heard to glide.
+func (j *job) switchesOnUnheard(w *write) bool {
+	if leaf := placeOf(w.Address).leaf; leaf != "eq/on" && leaf != "dyn/on" || w.To.Number() == 0 {
+		return false
+	}
+	b := j.plan.before.Clone()
+	b.put(w.To.Param, w.To.Value)
+	return len(louderWays(b, j.plan.before)) == 0
 }
 
 // behind reports whether a write belongs to one of the strips or its socket, and

@@ -283,3 +283,33 @@ func TestAFadeStopsIfOtherChangesMakeTheRestOfItABlast(t *testing.T) {
 		assert.Less(r, r.sim.Get("/lr/mix/fader").Number(), -5.0)
 	})
 }
+
+func TestAConfirmedFadeEndsNoLouderThanWasShown(t *testing.T) {
+	withBand(t, func(r rig) {
+		r.set("/lr/mix/fader", "-60")
+		plan := confirmed(r.plan(xr18.SetFader("main", -6)))
+		time.AfterFunc(100*time.Millisecond, func() { r.do(xr18.Set("lr", "comp.on", true), xr18.Set("lr", "comp.gain", 20)) })
+		_, err := r.client.Fade(r.Context(), plan, 10*time.Second)
+		assert.ErrorContains(r, err, "the main mix can get")
+		assert.Less(r, r.mainPeak(), -12.0)
+	})
+}
+
+func TestAFadeDoesNotUnmuteWhatWasMutedMeanwhile(t *testing.T) {
+	withBand(t, func(r rig) {
+		r.set(annaOn, "0")
+		time.AfterFunc(100*time.Millisecond, func() { r.do(xr18.Mute("vox anna")) })
+		_, err := r.client.Fade(r.Context(), r.plan(xr18.Unmute("vox anna"), xr18.SetFader("bass", -20)), time.Second)
+		assert.ErrorIs(r, err, xr18.ErrNotLanded)
+		assert.Equal(r, "OFF", r.shows(annaOn))
+	})
+}
+
+func TestMakeUpGainIsHeardToGlide(t *testing.T) {
+	withBand(t, func(r rig) {
+		start := r.mainPeak()
+		time.AfterFunc(time.Second, func() { assert.InDelta(r, start+6, r.mainPeak(), 1) })
+		_, err := r.client.Fade(r.Context(), confirmed(r.plan(xr18.Set("lr", "comp.on", true), xr18.Set("lr", "comp.gain", 12))), 2*time.Second)
+		require.NoError(r, err)
+	})
+}

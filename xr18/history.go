@@ -104,7 +104,11 @@ func (c *Client) History(ctx context.Context, limit int) ([]Entry, error) {
 	}
 	history := []Entry{}
 	s.journal.newest(limit, func(e *entry) bool {
-		history = append(history, e.export(s.journal.undone[e.ID]))
+		exported := e.export(s.journal.undone[e.ID])
+		if len(exported.Changes) == 0 && len(e.writes) > 0 && e.Summary == "" { // a mute of what was muted
+			return false
+		}
+		history = append(history, exported)
 		return true
 	})
 	return history, nil
@@ -135,7 +139,7 @@ func (c *Client) journalOutside(s *session) error {
 		w, ok := last[event.Address]
 		if known := ok && (w.To.Param == nil || w.To.same(event.To)); !known && !event.From.same(event.To) {
 			event.Landed = new(true)
-			writes = append(writes, &write{Change: event.Change})
+			writes = append(writes, &write{Change: event.Change, byHand: isHandMute(event, events)})
 			before.put(event.From.Param, event.From.Value)
 		}
 	}
@@ -146,4 +150,11 @@ func (c *Client) journalOutside(s *session) error {
 	closing, _ := switchedWays(before, after, visible(writes))
 	e.noteClosing(before, closing)
 	return s.journal.append(e, writes, true)
+}
+
+// isHandMute reports whether an event mutes a strip, with no group changing at that moment.
+func isHandMute(e Event, all []Event) bool {
+	const moment = 100 * time.Millisecond
+	return e.Address == placeOf(e.Address).strip.OnAddress() && isQuieter(e.Change) &&
+		!slices.ContainsFunc(all, func(other Event) bool { return regroups(other.Address) && other.at.Sub(e.at).Abs() < moment })
 }

@@ -40,9 +40,10 @@ const (
 type inputLog struct {
 	mu      sync.Mutex
 	frames  []inputFrame
-	count   int             // of all frames so far
-	first   [inputCount]int // the first of them that still counts, for each input
-	arrived chan struct{}   // closed by the next frame, if somebody waits
+	count   int                 // of all frames so far
+	first   [inputCount]int     // the first of them that still counts, for each input
+	loudest [inputCount]float64 // the highest power since then
+	arrived chan struct{}       // closed by the next frame, if somebody waits
 }
 
 type inputFrame struct {
@@ -59,6 +60,9 @@ func (l *inputLog) add(levels []float64) {
 	defer l.mu.Unlock()
 	l.frames = append(l.frames, inputFrame{time.Now(), levels})
 	l.count++
+	for meter := range l.loudest {
+		l.loudest[meter] = max(l.loudest[meter], toPower(levels[meter]))
+	}
 	for time.Since(l.frames[0].at) > peakHold {
 		l.frames = l.frames[1:]
 	}
@@ -75,7 +79,7 @@ func (l *inputLog) forget(model, node string) {
 	defer l.mu.Unlock()
 	for meter := range l.first {
 		if strings.HasPrefix(b.meterGain(meter), node) {
-			l.first[meter] = l.count
+			l.first[meter], l.loudest[meter] = l.count, 0
 		}
 	}
 }
@@ -134,6 +138,7 @@ func (c *Client) listen(ctx context.Context, s *session, until time.Time, t *tic
 type inputPeaks struct {
 	listened     time.Duration
 	recent, held float64 // within listenTime, and within peakHold
+	ever         float64 // at its present gain
 	steady       bool
 }
 
@@ -143,7 +148,7 @@ func (l *inputLog) peaks() []inputPeaks {
 	all := make([]inputPeaks, inputCount)
 	now := time.Now()
 	for meter := range all {
-		p := inputPeaks{recent: closed, held: closed, steady: true}
+		p := inputPeaks{recent: closed, held: closed, ever: toDB(l.loudest[meter]), steady: true}
 		frames := l.frames[max(len(l.frames)-(l.count-l.first[meter]), 0):]
 		for _, frame := range frames {
 			age, level := now.Sub(frame.at), frame.levels[meter]
@@ -183,7 +188,8 @@ func (p inputPeaks) bounds(quiet float64, doubt bool) []float64 {
 	case !p.steady:
 		margin = 1 // for a peak between two frames
 	}
-	top := p.held + margin
+	// What is heard between songs may be spill, from a source that has been louder.
+	top := max(p.held+margin, min(p.ever, float64(NominalLevel)))
 	switch {
 	case p.held < soundingAbove:
 		top = max(top, quiet)

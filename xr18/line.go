@@ -27,6 +27,7 @@ type ticket struct {
 	// The rest is under the line's lock.
 	hurried   bool
 	move      string          // the address, for a plain move of one control
+	quiet     bool            // that move is a cut
 	late      bool            // a later move of that control was already under way
 	overtaken map[string]bool // what later writes have set meanwhile; true if by an amount
 	panicked  bool            // a later panic has overtaken all
@@ -169,9 +170,15 @@ func (t *ticket) offer(plan *Plan) {
 	}
 	t.line.mu.Lock()
 	defer t.line.mu.Unlock()
-	t.move = changes[0].Address
+	t.move, t.quiet = changes[0].Address, plan.quiet
 	front := t.line.tickets[0]
-	t.late = front.move == t.move && front.serial > t.serial
+	t.late = front.replaces(t)
+}
+
+// replaces reports whether a move makes an earlier one needless. A cut counts only
+// on another cut, since nothing else is sure to go through.
+func (t *ticket) replaces(earlier *ticket) bool {
+	return t.move == earlier.move && t.serial > earlier.serial && (t.quiet || !earlier.quiet)
 }
 
 // givesWay reports whether a later move of the same control is under way, or
@@ -183,7 +190,7 @@ func (t *ticket) givesWay() bool {
 		if other.move == "" || t.move == "" {
 			break
 		}
-		if other.move == t.move && other.serial > t.serial {
+		if other.replaces(t) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/backline/backline/xr18/internal/wire"
 	"github.com/backline/backline/xr18/param"
@@ -16,6 +17,8 @@ type Event struct {
 	Change
 	// Outside is true when this Client did not make the change.
 	Outside bool
+
+	at time.Time
 }
 
 // live is the client's copy of the board.
@@ -134,7 +137,7 @@ func (l *live) store(params []*param.Param, values []param.Value, pushed bool) (
 			l.pushes[p.Index] = to.Value
 		}
 		if !from.Value.IsZero() && !from.same(to) {
-			l.announce(Event{Change{Address: p.Address, Label: l.board.label(from.Param), From: from, To: to}, l.ours[p.Node] == 0})
+			l.announce(Event{Change{Address: p.Address, Label: l.board.label(from.Param), From: from, To: to}, l.ours[p.Node] == 0, time.Now()})
 		}
 	}
 	return changed

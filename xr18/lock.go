@@ -86,8 +86,11 @@ func (c *Client) lockClient(ctx context.Context, a *access, t *ticket, quiet boo
 	if err == nil {
 		err = c.lock(ctx, c.writing)
 	}
+	if quiet && errors.Is(err, context.DeadlineExceeded) {
+		return errors.New("xr18: an earlier change is still under way")
+	}
 	if err != nil {
-		return fmt.Errorf("xr18: an earlier change is still under way: %w", err)
+		return err
 	}
 	a.unlock = func() { <-c.writing }
 	return nil

@@ -35,6 +35,7 @@ func TestAMuteOrACutGoesThroughWhenNothingCanBeStored(t *testing.T) {
 			assert.Equal(r, new(true), result.Changes[0].Landed)
 			assert.Contains(r, fmt.Sprint(result.Warnings), "cannot write the journal")
 		}
+		r.do(xr18.Set("bus1", "eq.3.freq", 2500), xr18.Set("bus1", "eq.3.q", 8), xr18.Set("bus1", "eq.3.gain", -12))
 		_, err := r.client.Fade(r.Context(), r.plan(xr18.SetFader("main", -40)), time.Second)
 		require.NoError(r, err)
 		assert.Equal(r, "-40 dB", r.shows("/lr/mix/fader"))
@@ -125,5 +126,21 @@ func TestReservedPlansLandInTheOrderOfTheirPlaces(t *testing.T) {
 		}
 		calls.Wait()
 		assert.Equal(r, []string{"-28 dB", "OFF"}, []string{r.shows("/ch/15/mix/fader"), r.shows("/ch/15/mix/on")})
+	})
+}
+
+func TestACutDoesNotGiveWayToARaiseThatCannotLand(t *testing.T) {
+	opts := &xr18.Options{Dir: t.TempDir()}
+	withRig(t, nil, opts, func(r rig) {
+		r.do(xr18.Mute("kick"))
+		cut, raise := r.plan(xr18.SetFader("main", -60)), r.plan(xr18.SetFader("main", -5))
+		defer holdLock(r, opts.Dir)()
+		var cutting sync.WaitGroup
+		cutting.Go(func() { r.apply(cut) })
+		time.Sleep(time.Millisecond)
+		_, err := r.client.Apply(r.Context(), raise)
+		cutting.Wait()
+		assert.ErrorIs(r, err, xr18.ErrLocked)
+		assert.Equal(r, "-60 dB", r.shows("/lr/mix/fader"))
 	})
 }

@@ -76,7 +76,7 @@ func (d *draft) followGroups() {
 		switch {
 		case d.value(on).IsZero():
 		case was == 0 && now != 0 && d.before.value(on).Raw() == 0 && d.value(on).Raw() == 0:
-			d.byHand[on.Address] = true
+			d.byHand[on.Address] = d.byHand[on.Address] || !d.session.journal.mutedByPanic(on.Address)
 		case d.direct[on.Address]:
 		case now&^was != 0:
 			d.follow(on, param.Int(0))
@@ -92,26 +92,71 @@ func (d *draft) follow(p *param.Param, v param.Value) {
 	}
 }
 
+// lastSwitched returns the newest write that worked a strip's switch, or would have
+// if the strip had not been muted already, and its entry. Both may be nil.
+func (j *journal) lastSwitched(address string) (*entry, *write) {
+	var last *write
+	found := j.newest(1, func(e *entry) bool {
+		i := slices.IndexFunc(e.writes, func(w write) bool {
+			return w.Address == address && (w.visible() && !w.failed() || w.byHand)
+		})
+		if i >= 0 {
+			last = &e.writes[i]
+		}
+		return i >= 0
+	})
+	if found == nil {
+		return nil, nil
+	}
+	return found[0], last
+}
+
+func (j *journal) mutedByPanic(address string) bool {
+	e, _ := j.lastSwitched(address)
+	return e != nil && e.Panic
+}
+
+// mutedAgainSince reports whether somebody has asked for a mute after an entry
+// was begun, and found the strip muted.
+func (j *journal) mutedAgainSince(address, id string) bool {
+	e, w := j.lastSwitched(address)
+	if e == nil || !w.byHand || w.visible() || e.ID == id {
+		return false
+	}
+	return j.newest(1, func(other *entry) bool { return other == e || other.ID == id })[0] == e
+}
+
 // mutedByHand reports whether a strip that a group holds would be muted without it.
 func (j *journal) mutedByHand(s Strip, b *Board) bool {
-	byHand, engaged := false, false
-	j.newest(1, func(e *entry) bool {
-		grouped := false
-		for _, w := range e.writes {
-			grouped = grouped || w.visible() && regroups(w.Address)
-			// A group that was seen to engage, and not to switch the strip, found it muted.
-			engaged = engaged || w.visible() && isGroupSwitch(w.Address) && w.To.Number() > 0 && slices.Contains(b.Mutes(s), w.Address)
+	e, w := j.lastSwitched(s.OnAddress())
+	switch {
+	case e == nil: // a group that was seen to engage, and not to switch the strip, found it muted
+		engages := func(w write) bool {
+			return w.visible() && isGroupSwitch(w.Address) && w.To.Number() > 0 && slices.Contains(b.Mutes(s), w.Address)
 		}
+		return j.newest(1, func(e *entry) bool { return slices.ContainsFunc(e.writes, engages) }) != nil
+	case e.Panic:
+		return !j.isUndone(e.ID)
+	}
+	grouped := slices.ContainsFunc(e.writes, func(w write) bool { return w.visible() && regroups(w.Address) })
+	return w.byHand || w.To.Number() == 0 && !grouped
+}
+
+// keepLaterMutes takes out of an undo's targets the strips that a group or a panic
+// muted, and that have since been muted for another reason too.
+func (d *draft) keepLaterMutes(targets map[string]Reading) {
+	for _, e := range d.undoes {
 		for _, w := range e.writes {
-			if w.Address == s.OnAddress() && (w.byHand || w.visible() && !w.failed()) {
-				engaged = false
-				byHand = w.byHand || w.To.Number() == 0 && !grouped
-				return true
+			s := placeOf(w.Address).strip
+			if w.Address != s.OnAddress() || w.byHand || w.From.Number() == 0 {
+				continue
+			}
+			heldSince := e.Panic && d.holders(s) != 0 && d.holders(s)&d.switching() != 0
+			if heldSince || d.session.journal.mutedAgainSince(w.Address, e.ID) {
+				targets[w.Address] = Reading{w.To.Param, param.Int(0)}
 			}
 		}
-		return false
-	})
-	return byHand || engaged
+	}
 }
 
 // keepSwitches returns the writes that keep soft mute groups from switching a

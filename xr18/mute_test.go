@@ -110,3 +110,37 @@ func TestTheMembersThatASoftGroupSwitchesAreReportedAndJournalled(t *testing.T) 
 		assert.Equal(r, texts(result.Changes), texts(r.history()[0].Changes))
 	})
 }
+
+func TestAHandMuteCloseToItsGroupsIsStillOne(t *testing.T) {
+	for name, mute := range map[string]func(r rig){
+		"in one call": func(r rig) { r.do(xr18.Mute("vox ben"), xr18.MuteGroup("mute1", true)) },
+		"in another app": func(r rig) {
+			r.set(benOn, "0")
+			time.Sleep(500 * time.Millisecond)
+			r.set("/config/mute/1", "1")
+		},
+	} {
+		onEveryDesk(t, func(r rig) {
+			r.plan()
+			mute(r)
+			r.do(xr18.MuteGroup("mute1", false))
+			assert.Equal(r, [2]bool{true, false}, r.vocalsHeard(), name)
+		})
+	}
+}
+
+func TestUndoingAGroupLeavesALaterMute(t *testing.T) {
+	withBand(t, func(r rig) {
+		r.set("/ch/11/grp/mute", "1", "/ch/12/grp/mute", "1")
+		r.do(xr18.MuteGroup("mute1", true))
+		r.do(xr18.Mute("vox ben"))
+		r.apply(r.planUndo(1))
+		assert.Equal(r, []string{"ON", "OFF"}, []string{r.shows(annaOn), r.shows(benOn)})
+
+		r.do(xr18.Mute("vox anna"))
+		r.do(xr18.Mute("vox anna"))
+		assert.Len(r, r.history()[0].Changes, 1)
+		r.apply(r.planUndo(1))
+		assert.Equal(r, "ON", r.shows(annaOn), "saying it twice is still one step")
+	})
+}

@@ -8,16 +8,18 @@ import (
 )
 
 // Panic silences every output at once: the main mix, the buses, the headphones,
-// and whatever is routed straight to an aux or Ultranet output. It needs no
+// and whatever is routed straight to an aux or Ultranet output, as from the factory
+// every channel is. It needs no
 // confirmation, waits for no other change, and ends every fade. The USB sends go
 // on, so a recording is whole. [Client.PlanRestore] takes it back.
 func (c *Client) Panic(ctx context.Context) (*Result, error) {
-	plan, err := c.Plan(ctx, Edit{run: (*draft).silenceAll})
-	if err != nil {
-		return nil, err
+	// Apply plans it. There is nothing to show first, and no time to read twice.
+	plan := &Plan{Summary: "panic", edits: []Edit{{run: (*draft).silenceAll}}, serial: c.line.next(), panic: true, quiet: true}
+	result, err := c.Apply(ctx, plan)
+	if errors.Is(err, errOtherMixer) {
+		return c.Apply(ctx, plan)
 	}
-	plan.Summary = "panic"
-	return c.Apply(ctx, plan)
+	return result, err
 }
 
 // ErrNoPanic reports that there is no panic to take back.
@@ -44,8 +46,9 @@ func (d *draft) silenceAll() error {
 		set(s.OnAddress(), 0)
 	}
 	set(soloMute, 1)
+	routing := d.before.unwatched() // it seldom changes, and reading it takes time
 	for _, o := range outputs {
-		switch c := d.carried(o); {
+		switch c := routing.carried(o); {
 		case c.solo:
 		case c.usb != nil && o.stereo(): // a USB return has no mute, and the main mix does
 			set(o.node+"/src", 0)
@@ -53,7 +56,7 @@ func (d *draft) silenceAll() error {
 			set(o.node+"/src", len(routable)-1)
 			set(o.node+"/pos", param.Lookup(o.node+"/pos").Steps-1)
 		case !c.followsMute:
-			set(o.node+"/pos", d.step(o.node+"/pos")+1)
+			set(o.node+"/pos", routing.step(o.node+"/pos")+1)
 			fallthrough
 		default:
 			set(c.strip.OnAddress(), 0)

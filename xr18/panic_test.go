@@ -81,3 +81,15 @@ func TestPanicWaitsForNoLockAndEndsAFade(t *testing.T) {
 		assert.Equal(r, math.Inf(-1), r.loudestOutput())
 	})
 }
+
+func TestRestoreLeavesWhatWasMutedMeanwhile(t *testing.T) {
+	onEveryDesk(t, func(r rig) {
+		r.panic()
+		r.do(xr18.Mute("vox ben"))
+		r.do(xr18.MuteGroup("mute1", true))
+		r.apply(r.planRestore())
+		assert.Equal(r, [2]bool{false, false}, r.vocalsHeard())
+		r.do(xr18.MuteGroup("mute1", false))
+		assert.Equal(r, [2]bool{true, false}, r.vocalsHeard())
+	})
+}

@@ -56,37 +56,33 @@ func (t *transport) lag() time.Duration {
 
 var errMissing = errors.New("this mixer does not answer for it")
 
-// readNode fetches a node. One that a mixer has never answered for, while it goes
-// on answering otherwise, is taken not to exist on it.
-func (t *transport) readNode(ctx context.Context, node *param.Node, since moment) error {
+// fetch is ask for an address that a mixer may lack. One that it has never answered
+// for, while it goes on answering otherwise, gives errMissing from then on.
+func (t *transport) fetch(ctx context.Context, address string, since moment) (wire.Message, error) {
 	// A link that loses a third of all reads fails this often once in two million.
 	const tries = 13
 	t.mu.Lock()
-	missing, everAnswered := t.missing[node.Address], t.topic(node.Address).read.serial > 0
+	missing, everAnswered := t.missing[address], t.topic(address).read.serial > 0
 	t.mu.Unlock()
 	if missing {
-		return nil
+		return wire.Message{}, errMissing
 	}
 	missed := 0
-	_, err := t.askUntil(ctx, node.Address, since, func() error {
+	return t.askUntil(ctx, address, since, func() error {
 		missed++
 		if everAnswered || missed < 3 {
 			return nil
 		}
 		// This waits through a silence, which therefore counts as one miss.
 		_, err := t.ask(ctx, identityAddress, t.now())
-		if err == nil && missed >= tries {
-			return errMissing
+		if err != nil || missed < tries {
+			return err
 		}
-		return err
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.missing[address] = true
+		return errMissing
 	})
-	if !errors.Is(err, errMissing) {
-		return err
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.missing[node.Address] = true
-	return nil
 }
 
 func (t *transport) isMissing(node *param.Node) bool {

@@ -76,3 +76,14 @@ func TestANodeThatIsNeverAnsweredIsLeftOutAndNamed(t *testing.T) {
 		r.do(xr18.Mute("guitar"))
 	})
 }
+
+func TestAGroupMutesSoonOnAMixerThatHidesItsPreferences(t *testing.T) {
+	withBand(t, func(r rig) {
+		r.set("/ch/11/grp/mute", "1")
+		r.sim.SetFaults(xr18test.Faults{Drop: func(m xr18test.Message) bool { return m.Address == "/-prefs/hardmute" }})
+		r.plan()
+		start := time.Now()
+		r.do(xr18.MuteGroup("mute1", true))
+		assert.Less(r, time.Since(start), 3*time.Second)
+	})
+}

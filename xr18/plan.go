@@ -232,7 +232,7 @@ func (c *Client) finish(plan *Plan, d *draft) error {
 		return ErrAdmin
 	}
 	plan.set = d.addressesSet()
-	plan.quiet = d.panic || len(d.actions) == 0 && !slices.ContainsFunc(changes, func(c Change) bool { return !isQuieter(c) })
+	plan.quiet = d.panic || len(d.actions) == 0 && !slices.ContainsFunc(changes, func(c Change) bool { return !d.isCut(c) })
 	plan.closing, plan.opening = switchedWays(d.before, d.Board, changes)
 	plan.risks = d.risks
 	if d.panic || len(changes) == 0 {

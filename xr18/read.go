@@ -191,7 +191,7 @@ func (s *session) preferences(ctx context.Context) func(address string) bool {
 	since, known := s.now(), map[string]bool{}
 	return func(address string) bool {
 		if _, ok := known[address]; !ok {
-			answer, err := s.ask(ctx, address, since)
+			answer, err := s.fetch(ctx, address, since)
 			known[address] = err == nil && answer.Values[0].Raw() > 0
 		}
 		return known[address]
@@ -216,11 +216,11 @@ func (c *Client) Settings(ctx context.Context) (Settings, error) {
 	}
 	on := make([]bool, len(readablePrefs))
 	for i, address := range readablePrefs {
-		answer, err := s.ask(ctx, address, s.now())
-		if err != nil {
+		answer, err := s.fetch(ctx, address, s.now())
+		if err != nil && !errors.Is(err, errMissing) {
 			return Settings{}, err
 		}
-		on[i] = answer.Values[0].Raw() > 0
+		on[i] = err == nil && answer.Values[0].Raw() > 0
 	}
 	settings := Settings{HardMute: on[0], DCAMute: on[1], SampleRate: 48000, USBChannels: 18}
 	if on[2] {

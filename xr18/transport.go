@@ -341,7 +341,7 @@ func (t *transport) read(ctx context.Context, nodes []*param.Node, since moment)
 	for range min(maxInFlight, len(nodes)) {
 		group.Go(func() error {
 			for i := next.Add(1); i <= int64(len(nodes)); i = next.Add(1) {
-				if err := t.readNode(ctx, nodes[i-1], since); err != nil {
+				if _, err := t.fetch(ctx, nodes[i-1].Address, since); err != nil && !errors.Is(err, errMissing) {
 					return err
 				}
 			}

@@ -73,6 +73,7 @@ func (d *draft) undo(steps int, match func(*entry) bool) error {
 		}
 	}
 	d.dropStaleEffects(targets)
+	d.keepLaterMutes(targets)
 	if err := d.restore(slices.Collect(maps.Values(targets)), false); err != nil {
 		return err
 	}

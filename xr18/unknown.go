@@ -41,7 +41,7 @@ func (g *guard) unknownChange(c Change) string {
 			return fmt.Sprintf("%s is open and switches to %s, which may be far louder; mute it first", label, to)
 		}
 	case block == "insert":
-		if g.before.insert(s) != g.insert(s) && g.isOpen(s) {
+		if g.before.insert(s) != g.insert(s) && g.isInAMix(s) {
 			return fmt.Sprintf("the effect inserted on %s changes, and it may add gain or be what limits the output", label)
 		}
 	case block == "automix":
@@ -59,10 +59,15 @@ func (g *guard) unknownChange(c Change) string {
 
 // isOpen reports whether a strip may pass its signal on anywhere.
 func (b *Board) isOpen(s Strip) bool {
-	return b.On(s.OnAddress()) && (b.fader(s) > closed || slices.ContainsFunc(Strips(sendKinds...), func(dest Strip) bool {
+	return b.On(s.OnAddress()) && b.isInAMix(s)
+}
+
+// isInAMix reports whether a strip would be open if it were not muted.
+func (b *Board) isInAMix(s Strip) bool {
+	return b.fader(s) > closed || slices.ContainsFunc(Strips(sendKinds...), func(dest Strip) bool {
 		tap, level := b.hop(s, dest)
 		return tap < tapPostFader && level > closed
-	}))
+	})
 }
 
 // insert returns the effect that a strip passes through, or "".
@@ -131,7 +136,10 @@ func (g *guard) newInMain() []string {
 			_, level := g.before.hop(s, bus)
 			return level > closed
 		})
-		if inMonitors && (!g.before.On(assigned) || !g.start.On(assigned)) {
+		assignedSince := g.past.journal.newest(1, func(e *entry) bool {
+			return e.Kind != EntryOutside && slices.ContainsFunc(e.writes, func(w write) bool { return w.Address == assigned && w.visible() })
+		})
+		if inMonitors && (!g.before.On(assigned) || assignedSince != nil) {
 			sources = append(sources, s)
 		}
 	}

@@ -49,7 +49,11 @@ func (t *tools) undo(ctx context.Context, in undoArgs) (written, error) {
 func (t *tools) panic(ctx context.Context, in panicArgs) (written, error) {
 	if !in.Restore {
 		result, err := t.mixer.Panic(ctx)
-		return report(ctx, result, err)
+		out, failure := report(ctx, result, err)
+		if err == nil {
+			out.Summary = "every output is silent; lower what rang, and restore=true opens them again"
+		}
+		return out, failure
 	}
 	plan, err := t.mixer.PlanRestore(ctx)
 	if err != nil {
