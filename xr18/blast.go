@@ -1,14 +1,8 @@
 package xr18
 
 import (
-	"context"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
-	"time"
-
-	"github.com/backline/backline/xr18/param"
 )
 
 // stepSlack keeps a fader's steps from tipping a move of exactly the limit over it.
@@ -57,11 +51,12 @@ func newLevelCheck(limits Limits, p past, after *Board, opening []string) *level
 func (l *levelCheck) use(peaks []inputPeaks, doubt bool) {
 	earlier := []*Board{l.start.Board}
 	for _, way := range l.opening {
-		for _, e := range l.closings(way) {
-			if b := l.boardOf(e); b != nil && !slices.Contains(earlier, b) {
-				earlier = append(earlier, b)
-			}
-			break
+		closings := l.closings(way)
+		if closings == nil {
+			continue
+		}
+		if b := l.boardOf(closings[0]); b != nil && !slices.Contains(earlier, b) {
+			earlier = append(earlier, b)
 		}
 	}
 	l.trials = &trials{hz: frequencies(append(earlier, l.board, l.after)), levels: sourceLevels(peaks, doubt, l.board, earlier)}
@@ -139,38 +134,6 @@ func (l *levelCheck) readings() []doubts {
 	return l.doubts
 }
 
-// isRide reports whether the changes and the recent ones only move open faders and
-// sends, by less than the limit in all. That is most mixing, and needs no model.
-func (l *levelCheck) isRide(changes []Change) bool {
-	rises := map[*param.Param]float64{}
-	for _, c := range slices.Concat(changes, l.recent) {
-		p := c.To.Param
-		if p.Law != param.Fader && !isCosmetic(c.Address) || c.From.Number() == closed {
-			return false
-		}
-		if p.Law == param.Fader {
-			rises[p] = max(rises[p], p.Number(l.after.peek(p))-c.From.Number())
-		}
-	}
-	total := 0.0
-	for _, rise := range rises {
-		total += rise
-	}
-	// An expander on a mix can make more of a rise.
-	expands := func(s Strip) bool {
-		return l.after.On(s.Address()+"/dyn/on") && l.after.Text(s.Address()+"/dyn/mode") == "EXP"
-	}
-	return !above(total, l.limits.MaxPathRise) && !l.after.hasKeyFromMix() && !slices.ContainsFunc(Strips(Bus, Main), expands)
-}
-
-// hasKeyFromMix reports whether a gate or a compressor listens to a bus, so that
-// any send may open it.
-func (b *Board) hasKeyFromMix() bool {
-	const channelKeys = 16
-	keyed := func(block string) bool { return b.On(block+"/on") && b.step(block+"/keysrc") > channelKeys }
-	return slices.ContainsFunc(Strips(Channel, Bus), func(s Strip) bool { return keyed(s.Address()+"/gate") || keyed(s.Address()+"/dyn") })
-}
-
 // mayRise reports whether any one voice rises past the limit. If none does, no
 // output can, however loud the sources are.
 func (l *levelCheck) mayRise() bool {
@@ -235,7 +198,7 @@ func (l *levelCheck) blasts() []blast {
 // which even that falls short proves that there is no blast.
 func mayBlast(now, base signal, rise, loud float64) bool {
 	ratio := toPower(rise)
-	if math.IsInf(ratio, 1) {
+	if math.IsInf(ratio, 1) { // no limit
 		return false
 	}
 	for _, w := range []float64{0, 1, 1 / ratio, 0.75, 0.5, 0.35, 0.12} {
@@ -286,82 +249,4 @@ func measure(o output, now, base signal) blast {
 	}
 	b.level, b.rise = toDB(level), toDB(level/from)
 	return b
-}
-
-// outcome sums up how loud the outputs are that the plan makes louder, whatever
-// the meters show. A yes given before it changed was a yes to something else.
-func outcome(before, after *Board) string {
-	const step = 3 // dB
-	var levels strings.Builder
-	was := before.unwatched().heard(0, steady())
-	for i, now := range after.unwatched().heard(0, steady()) {
-		if level := toDB(now.total().at(0)); level > toDB(was[i].total().at(0))+rounding {
-			fmt.Fprintf(&levels, "%s %.0f ", outputs[i].id, level/step)
-		}
-	}
-	return levels.String()
-}
-
-// judgeLevels finds the plan's blasts. It listens to the meters for as long as the
-// answer depends on them, unless a mute or a cut waits behind t, which may be nil.
-func (c *Client) judgeLevels(ctx context.Context, s *session, plan *Plan, t *ticket) error {
-	changes := visible(plan.writes)
-	audible := slices.ContainsFunc(changes, func(c Change) bool { return !isCosmetic(c.Address) })
-	if !audible || plan.panic || plan.quiet && !plan.before.mayReleaseKey(changes) {
-		return nil
-	}
-	check := newLevelCheck(c.limits, s.past(plan.before), plan.after, plan.opening)
-	if check.isRide(changes) {
-		return nil
-	}
-	peaks := c.inputs.peaks()
-	check.use(peaks, true)
-	// Only a gate or a compressor makes a rise depend on the level.
-	if !check.mayRise() && (shortestListen(peaks) > 0 || !slices.ContainsFunc(changes, beforeDynamics)) {
-		return nil
-	}
-	listen := func(until time.Time) error {
-		var err error
-		if !plan.quiet {
-			err = c.listen(ctx, s, until, t)
-		}
-		peaks = c.inputs.peaks()
-		check.use(peaks, true)
-		return err
-	}
-	until := plan.asked
-	if shortestListen(peaks) == 0 {
-		until = time.Now()
-	}
-	if err := listen(until); err != nil {
-		return err
-	}
-	blasts := check.blasts()
-	if left := listenTime - shortestListen(peaks); len(blasts) > 0 && left > 0 {
-		// They may come only from doubt about a peak that is yet to be heard.
-		check.use(peaks, false)
-		blasts = check.blasts()
-		if len(blasts) == 0 {
-			if err := listen(time.Now().Add(left)); err != nil {
-				return err
-			}
-			blasts = check.blasts()
-		}
-	}
-	plan.blasts = blasts
-	return nil
-}
-
-// mayReleaseKey reports whether a cut can make something louder, by lowering the
-// key of a ducker or of a compressor on another strip.
-func (b *Board) mayReleaseKey(cuts []Change) bool {
-	ducks := func(s Strip) bool {
-		gate, dyn := s.Address()+"/gate", s.Address()+"/dyn"
-		return b.On(gate+"/on") && b.Text(gate+"/mode") == "DUCK" || b.On(dyn+"/on") && b.step(dyn+"/keysrc") > 0
-	}
-	return b.hasKeyFromMix() || slices.ContainsFunc(cuts, isInputGain) && slices.ContainsFunc(Strips(Channel, Bus), ducks)
-}
-
-func isInputGain(c Change) bool {
-	return strings.HasSuffix(c.Address, "/gain") || strings.HasSuffix(c.Address, "/rtntrim")
 }

@@ -94,3 +94,17 @@ func (b *Board) listener(o output) string {
 	}
 	return "the output " + o.id
 }
+
+// outcome sums up how loud the outputs are that the plan makes louder, whatever
+// the meters show. A yes given before it changed was a yes to something else.
+func outcome(before, after *Board) string {
+	const step = 3 // dB
+	var levels strings.Builder
+	was := before.unwatched().heard(0, steady())
+	for i, now := range after.unwatched().heard(0, steady()) {
+		if level := toDB(now.total().at(0)); level > toDB(was[i].total().at(0))+rounding {
+			fmt.Fprintf(&levels, "%s %.0f ", outputs[i].id, level/step)
+		}
+	}
+	return levels.String()
+}

@@ -110,10 +110,10 @@ func alone(v voice, p power) signal {
 }
 
 func (s signal) gain(db float64) signal {
-	switch {
-	case db == 0:
+	switch db {
+	case 0:
 		return s
-	case db == closed:
+	case closed:
 		return nil
 	}
 	return s.times(power{toPower(db)})

@@ -136,7 +136,7 @@ func randomRun(t *testing.T, seed int, limits *xr18.Limits) (blast string, chang
 		ears := newEars(sim)
 		for range 4 + random.IntN(9) {
 			if random.IntN(12) == 0 {
-				wait := []time.Duration{2, 12, 32}[random.IntN(3)] * time.Second
+				wait := pick(e, 2*time.Second, 12*time.Second, 32*time.Second)
 				time.Sleep(wait)
 				log = append(log, fmt.Sprint("wait ", wait))
 			}
