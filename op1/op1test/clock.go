@@ -50,7 +50,7 @@ func (u *unit) tapeSpeed() float64 {
 
 // sendClock sends a tick at the given frame if the sync mode asks for it, and books the next.
 func (u *unit) sendClock(frame float64) {
-	u.agenda.add(appointment{frame: int64(frame), do: func() {
+	u.scheduler.add(scheduledEvent{frame: int64(frame), do: func() {
 		if u.Settings.Sync == BeatMatch && u.Settings.Clock {
 			u.send(timingClock)
 		}

@@ -22,14 +22,14 @@ const (
 	maxRinging = 20 * time.Second
 )
 
-// An ear notes when there was sound, and on which pairs of channels.
-type ear struct {
+// A recorder notes when there was sound, and on which pairs of channels.
+type recorder struct {
 	mu          sync.Mutex
 	first, last int64 // frames; 0 for none
 	pairs       [5]bool
 }
 
-func (e *ear) capture(b op1.Block) error {
+func (e *recorder) capture(b op1.Block) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for i, x := range b.Samples {
@@ -45,7 +45,7 @@ func (e *ear) capture(b op1.Block) error {
 }
 
 // recall returns what has been heard since it was last called.
-func (e *ear) recall() (first time.Duration, pairs [5]bool) {
+func (e *recorder) recall() (first time.Duration, pairs [5]bool) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	first, pairs = signal.Duration(e.first), e.pairs
@@ -54,7 +54,7 @@ func (e *ear) recall() (first time.Duration, pairs [5]bool) {
 }
 
 // awaitQuiet waits for a moment with no sound in it.
-func (e *ear) awaitQuiet(ctx context.Context, conn op1.Conn) error {
+func (e *recorder) awaitQuiet(ctx context.Context, conn op1.Conn) error {
 	e.recall()
 	for range maxRinging / glance {
 		if _, err := pause(ctx, conn, glance); err != nil {
@@ -84,7 +84,7 @@ func (s *suite) findsChannel(ctx context.Context) (string, error) {
 	if !s.opts.Play {
 		return "", conform.Skip("it would play notes")
 	}
-	var e ear
+	var e recorder
 	err := s.with(ctx, op1.Config{Capture: e.capture}, func(conn op1.Conn) error {
 		const tapeStop = 104
 		if err := errors.Join(conn.Send([]byte{controlChange, tapeStop, 127}), e.awaitQuiet(ctx, conn)); err != nil {
@@ -108,7 +108,7 @@ func (s *suite) hearsNote(ctx context.Context) (string, error) {
 	if s.report.MIDIChannel == 0 {
 		return "", conform.Skip("it needs the MIDI channel")
 	}
-	var e ear
+	var e recorder
 	err := s.with(ctx, op1.Config{Capture: e.capture}, func(conn op1.Conn) error {
 		if err := e.awaitQuiet(ctx, conn); err != nil {
 			return err

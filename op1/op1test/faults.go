@@ -79,7 +79,7 @@ func (f *faultRun) deliver(u *unit, msg []byte) {
 		u.receive(msg)
 		return
 	}
-	u.agenda.add(appointment{frame: u.frame + signal.Frames(late), do: func() { u.receive(msg) }, tidies: isNoteOff(msg)})
+	u.scheduler.add(scheduledEvent{frame: u.frame + signal.Frames(late), do: func() { u.receive(msg) }, tidies: isNoteOff(msg)})
 }
 
 // dropsAudio reports whether the block of frames from one to another is lost.

@@ -97,7 +97,7 @@ func (u *unit) receive(msg []byte) {
 func (u *unit) receiveSystem(msg []byte) {
 	switch status := msg[0]; {
 	case bytes.Equal(msg, identityRequest):
-		u.agenda.add(appointment{frame: u.frame + signal.Frames(identityDelay), do: func() { u.send(identityReply...) }})
+		u.scheduler.add(scheduledEvent{frame: u.frame + signal.Frames(identityDelay), do: func() { u.send(identityReply...) }})
 	case status == timingClock:
 		if u.Settings.Clock {
 			u.clock.tick(u.frame)

@@ -100,7 +100,7 @@ func (s *Sim) takePerformance() (p *performance, err error) {
 
 func (u *unit) perform(p *performance) {
 	for _, k := range p.Keys {
-		u.agenda.add(appointment{
+		u.scheduler.add(scheduledEvent{
 			frame:  u.frame + signal.Frames(playerDelay+k.At),
 			do:     func() { u.moveKey(k.Pitch&127, k.Velocity&127) },
 			tidies: k.Velocity == 0,

@@ -77,7 +77,7 @@ func (u *unit) sequencerPress(pitch, velocity int) {
 func (u *unit) awaitLongNote() {
 	u.steps.epoch++
 	epoch := u.steps.epoch
-	u.agenda.add(appointment{frame: u.frame + signal.Frames(longNote), do: func() {
+	u.scheduler.add(scheduledEvent{frame: u.frame + signal.Frames(longNote), do: func() {
 		if u.steps.epoch == epoch {
 			u.instrument.ReleaseAll()
 			u.runSequencer(u.frame)
@@ -107,7 +107,7 @@ func (u *unit) runSequencer(frame int64) {
 }
 
 func (u *unit) bookStep(step int, frame float64, epoch int) {
-	u.agenda.add(appointment{frame: int64(frame), do: func() {
+	u.scheduler.add(scheduledEvent{frame: int64(frame), do: func() {
 		if u.steps.epoch != epoch || !u.sequencer().On {
 			return
 		}
@@ -115,7 +115,7 @@ func (u *unit) bookStep(step int, frame float64, epoch int) {
 		if pitch, ok := u.stepPitch(step); ok {
 			u.sound(pitch, u.steps.velocity)
 			playing := u.instrument
-			u.agenda.add(appointment{frame: int64(frame + 0.8*length), do: func() { playing.NoteOff(pitch) }, tidies: true})
+			u.scheduler.add(scheduledEvent{frame: int64(frame + 0.8*length), do: func() { playing.NoteOff(pitch) }, tidies: true})
 		}
 		u.bookStep(step+1, frame+length, epoch)
 	}})

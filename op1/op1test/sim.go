@@ -126,7 +126,7 @@ func (s *Sim) work(do func(*unit) error) error {
 		return err
 	}
 	u := s.unit
-	u.agenda.tidy()
+	u.scheduler.tidy()
 	u.deck.Seek(u.deck.Head())
 	s.unit = nil
 	return errors.Join(err, s.save(u.snapshot()))

@@ -27,13 +27,13 @@ type unit struct {
 	fading     []*synth.Instrument // of slots since left, until their tails end
 	lfoInputs  [4]int
 
-	agenda  agenda
-	outbox  []outgoing
-	clock   clockFollower
-	countIn int64 // frames until the tape rolls
-	steps   sequencerRun
-	input   inputLine
-	bus     masterBus
+	scheduler scheduler
+	outbox    []outgoing
+	clock     clockFollower
+	countIn   int64 // frames until the tape rolls
+	steps     sequencerRun
+	input     inputLine
+	bus       masterBus
 }
 
 // An outgoing message is one that the unit has sent, at a frame of its own clock.
@@ -128,8 +128,8 @@ func (u *unit) send(data ...byte) { u.outbox = append(u.outbox, outgoing{u.frame
 // and appends what it plays to out, in the channel order of its USB mode.
 func (u *unit) render(out []float32, in []signal.Frame) []float32 {
 	for len(in) > 0 {
-		u.agenda.runUntil(u.frame)
-		n := int(min(int64(min(len(in), synth.MaxFrames)), u.agenda.next()-u.frame, u.framesToTapeEvent()))
+		u.scheduler.runUntil(u.frame)
+		n := int(min(int64(min(len(in), synth.MaxFrames)), u.scheduler.next()-u.frame, u.framesToTapeEvent()))
 		out = u.renderBuffer(out, in[:n])
 		u.frame += int64(n)
 		in = in[n:]

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// A placing says where a part lies in a take, and how the take is tuned.
-type placing struct {
+// An alignment says where a part lies in a take, and how the take is tuned.
+type alignment struct {
 	origin    float64 // where beat 0 sounds
 	speed     float64
 	semitones int
@@ -14,8 +14,8 @@ type placing struct {
 	votes     float64
 }
 
-func (p placing) shift() float64       { return float64(p.semitones) + p.detune }
-func (p placing) at(t float64) float64 { return p.origin + t/p.speed }
+func (p alignment) shift() float64       { return float64(p.semitones) + p.detune }
+func (p alignment) at(t float64) float64 { return p.origin + t/p.speed }
 
 const (
 	// maxTransposition covers an instrument's octave switch.
@@ -26,7 +26,7 @@ const (
 	maxVoters = 240
 	// minDrift is the least that a wrong speed must move the last note by, to be told from loose playing.
 	minDrift = 0.08
-	// clearLead is how many times the votes a surprising placing needs to beat the plain one.
+	// clearLead is how many times the votes a surprising alignment needs to beat the plain one.
 	clearLead = 1.25
 )
 
@@ -36,17 +36,17 @@ var overtones = [...]struct {
 	vote      float32
 }{{0, 1}, {12, 0.7}, {19, 0.5}, {24, 0.4}}
 
-// An aligner lets each pair of a note and an entry vote for the placing that would make one the other.
+// An aligner lets each pair of a note and an entry vote for the alignment that would make one the other.
 type aligner struct {
-	*survey
+	*overview
 	voters   []Note
 	detune   float64
 	from, to float64 // the origins that may be
 }
 
 // newAligner looks near the take's origin, or anywhere if it has none.
-func newAligner(s *survey, part *Part, take *Take, detune float64) *aligner {
-	a := &aligner{survey: s, voters: voters(part), detune: detune}
+func newAligner(s *overview, part *Part, take *Take, detune float64) *aligner {
+	a := &aligner{overview: s, voters: voters(part), detune: detune}
 	if origin := take.Origin; origin != nil {
 		a.from, a.to = *origin-maxLateness, *origin+maxLateness
 	} else {
@@ -78,14 +78,14 @@ func thin[T any](items []T, count int) []T {
 	return append(kept, items[len(items)-third:]...)
 }
 
-// vote returns the best placing for each transposition from low to high, at a speed.
-func (a *aligner) vote(speed float64, low, high int) []placing {
+// vote returns the best alignment for each transposition from low to high, at a speed.
+func (a *aligner) vote(speed float64, low, high int) []alignment {
 	// Taking the origins a stretch at a time keeps the table small.
 	const stretch = 1024
 	width := high - low + 1 + overtones[len(overtones)-1].semitones
-	best := make([]placing, high-low+1)
+	best := make([]alignment, high-low+1)
 	for i := range best {
-		best[i] = placing{origin: clamp(0, a.from, a.to), speed: speed, semitones: low + i, detune: a.detune}
+		best[i] = alignment{origin: clamp(0, a.from, a.to), speed: speed, semitones: low + i, detune: a.detune}
 	}
 	rows := min(stretch, int((a.to-a.from)/hopSeconds)) + 3
 	table := make([]float32, rows*width)
@@ -131,8 +131,8 @@ func count(table []float32, width int) (votes, offset float64) {
 	return float64(middle + (before+after)/2), float64((after - before) / (before + middle + after + quiet))
 }
 
-// placings returns the best placing at written pitch and speed, and the best of all.
-func (a *aligner) placings() (plain, best placing) {
+// alignments returns the best alignment at written pitch and speed, and the best of all.
+func (a *aligner) alignments() (plain, best alignment) {
 	all := a.vote(1, -maxTransposition, maxTransposition)
 	plain = all[maxTransposition]
 	best = plain
@@ -158,9 +158,9 @@ func (a *aligner) placings() (plain, best placing) {
 // length returns the time from the first note's start to the last one's.
 func (a *aligner) length() float64 { return a.voters[len(a.voters)-1].Start - a.voters[0].Start }
 
-// tape returns the best placing in which time and pitch are off by one ratio, as on
+// tape returns the best alignment in which time and pitch are off by one ratio, as on
 // a tape at the wrong speed, among the transpositions from low to high.
-func (a *aligner) tape(low, high int) (best placing) {
+func (a *aligner) tape(low, high int) (best alignment) {
 	for k := low; k <= high; k++ {
 		if p := a.vote(math.Exp2((float64(k)+a.detune)/12), k, k)[0]; p.votes > best.votes {
 			best = p

@@ -25,7 +25,7 @@ type warp []knot
 // A knot starts a stretch in which warped time passes ratio times as fast as real time.
 type knot struct{ real, warped, ratio float64 }
 
-func newWarp(part *Part, p placing, semitones float64) warp {
+func newWarp(part *Part, p alignment, semitones float64) warp {
 	if semitones == 0 || len(part.Bends) == 0 {
 		return nil
 	}
@@ -122,7 +122,7 @@ func bendProbes(part *Part) (probes []probe) {
 }
 
 // findBendRange returns the range under which the most bent notes come out nearest their pitch.
-func findBendRange(source Source, part *Part, p placing, probes []probe) (semitones float64, err error) {
+func findBendRange(source Source, part *Part, p alignment, probes []probe) (semitones float64, err error) {
 	var a analyser
 	best := -1.0
 	for _, candidate := range bendRanges {

@@ -8,7 +8,7 @@ type companion struct {
 	*note
 	pitch  int     // as it is believed to have sounded
 	hz     float64 // of that pitch
-	weight float64 // the share of its amplitude that falls in the window, times the belief in it
+	weight float64 // the share of its amplitude that falls in the window, times the probability that it sounded
 	expect expectation
 }
 
@@ -24,7 +24,7 @@ func (l *Listener) company(dst []companion, i int) []companion {
 			continue
 		}
 		c := companion{note: m, pitch: m.believedPitch(), hz: l.hertz(m.believedPitch()), weight: hannShare(to/s.length) - hannShare(from/s.length)}
-		c.weight *= m.belief.heard + m.belief.wrong
+		c.weight *= m.posterior.heard + m.posterior.wrong
 		if c.weight > 0.03 {
 			dst = append(dst, c)
 		}
@@ -34,8 +34,8 @@ func (l *Listener) company(dst []companion, i int) []companion {
 
 // believedPitch returns the written pitch that a note is believed to have sounded at.
 func (n *note) believedPitch() int {
-	if n.belief.wrong > n.belief.heard {
-		return n.belief.rival
+	if n.posterior.wrong > n.posterior.heard {
+		return n.posterior.rival
 	}
 	return n.Pitch
 }
@@ -46,15 +46,15 @@ func hannShare(x float64) float64 {
 	return x - math.Sin(2*math.Pi*x)/(2*math.Pi)
 }
 
-// A claim is what the companions should put at one frequency.
-type claim struct {
+// An interference is what the companions should put at one frequency.
+type interference struct {
 	level float64 // by the take's timbre
 	// host is the companion that puts most there, with its harmonic from 0; or nil.
 	host     *companion
 	harmonic int
 }
 
-func (s *spectrum) claim(company []companion, hz float64) (out claim) {
+func (s *spectrum) interference(company []companion, hz float64) (out interference) {
 	var power, most float64
 	for i := range company {
 		c := &company[i]

@@ -1,19 +1,19 @@
 // Package hear decides which notes of a part were played in some audio.
 // docs/listening.md describes the method; in outline:
 //
-//  1. A survey of the whole take lists the partials that enter (survey.go), and
+//  1. An overview of the whole take lists the partials that enter (overview.go), and
 //     they vote on where the part lies and how it is tuned (align.go). Each
-//     placing in doubt gets a trial of the steps below (pitched.go, trial.go).
+//     alignment in doubt is a hypothesis for the steps below (pitched.go, hypothesis.go).
 //  2. Pitch bends are undone by resampling (bend.go).
 //  3. For each note, the attack on its own partials gives its likeliest start
 //     (attack.go, timing.go), and a spectrum is taken there (spectrum.go).
 //     A repeat is also held against the note before it (seam.go).
 //  4. The take's timbre is learnt from the partials that only one note can have
 //     made (timbre.go). Each note's partials are then held against what they
-//     would be with and without it (evidence.go), and against other pitches (rival.go).
+//     would be with and without it (features.go), and against other pitches (rival.go).
 //  5. Fitted weights turn that evidence into probabilities (model.go), and
 //     those into verdicts (verdict.go).
 //
 // Drums are judged by their onsets (drums.go), and hits that share or lack
-// one by their bands (kit.go) and waveform (replay.go). Times are in seconds.
+// one by their bands (kit.go) and waveform (matchedfilter.go). Times are in seconds.
 package hear

@@ -54,7 +54,7 @@ func Drums(ctx context.Context, source Source, rate int, onsets []onset.Onset, t
 	origin := alignStrokes(onsets, strokes, take)
 	used := match(onsets, strokes, origin)
 	r := &Result{Speed: 1, Notes: judgeOnsets(strokes, take, origin), Onsets: len(strokes)}
-	if err := newReplayFinder(source, rate, strokes, r.Notes).review(ctx, r.Notes, origin); err != nil {
+	if err := newMatchedFilter(source, rate, strokes, r.Notes).review(ctx, r.Notes, origin); err != nil {
 		return nil, err
 	}
 	var starts, late []float64

@@ -17,7 +17,7 @@ const extraRange = 0.03
 
 // extras finds the sounds that no note explains: those that start when no note
 // does, and pitches that start along with a note.
-func (c *court) extras(t *trial) ([]Extra, error) {
+func (c *verifier) extras(t *hypothesis) ([]Extra, error) {
 	l := t.listener
 	var starts []float64
 	for _, j := range t.Notes {
@@ -27,23 +27,23 @@ func (c *court) extras(t *trial) ([]Extra, error) {
 	}
 	for i, j := range t.Notes {
 		if j.Verdict == Unsure {
-			starts = append(starts, t.placing.at(c.part.Notes[i].Start))
+			starts = append(starts, t.alignment.at(c.part.Notes[i].Start))
 		}
 	}
 	slices.Sort(starts)
 	var extras []Extra
 	sig := &signal{source: l.signal.source}
-	for _, e := range loudest(c.strays(t, starts)) {
+	for _, e := range loudest(c.extraOnsets(t, starts)) {
 		if e, ok := l.identify(sig, e, t.warp); ok {
 			extras = append(extras, e)
 		}
 	}
-	for _, e := range l.stowaways() {
+	for _, e := range l.extraPartials() {
 		e.Time = t.warp.real(e.Time)
 		extras = append(extras, e)
 	}
 	for i := range extras {
-		extras[i].Pitch += t.placing.semitones
+		extras[i].Pitch += t.alignment.semitones
 	}
 	return loudest(extras), sig.err
 }
@@ -62,9 +62,9 @@ func anyWithin(times []float64, from, to float64) bool {
 	return i < len(times) && times[i] <= to
 }
 
-// strays returns the bursts of new power in the survey that come with none of the starts.
-func (c *court) strays(t *trial, starts []float64) (extras []Extra) {
-	s := c.survey
+// extraOnsets returns the bursts of new power in the overview that come with none of the starts.
+func (c *verifier) extraOnsets(t *hypothesis, starts []float64) (extras []Extra) {
+	s := c.overview
 	var levels, moves []float64
 	for _, start := range starts {
 		if frame := int(start/hopSeconds) + 2; frame >= 0 && frame < len(s.power) {
@@ -93,7 +93,7 @@ func (c *court) strays(t *trial, starts []float64) (extras []Extra) {
 // identify times a stray and names its pitch. It reports false if the stray is
 // only a note that swells or beats.
 func (l *Listener) identify(sig *signal, e Extra, w warp) (Extra, bool) {
-	const lookAround = 24 // ticks; the survey's frames are 16 apart
+	const lookAround = 24 // ticks; the overview's frames are 16 apart
 	clicks, centre := newClicks(sig), int(w.warped(e.Time)/tickSeconds)
 	sharpest := centre - lookAround
 	for i := sharpest; i <= centre+lookAround/2; i++ {
@@ -107,7 +107,7 @@ func (l *Listener) identify(sig *signal, e Extra, w warp) (Extra, bool) {
 	}
 	at := float64(centre) * tickSeconds
 	s := l.analyser.spectrum(sig, at, 4096, 2048)
-	pitch, amplitude := l.anyPitch(newResidue(s, nil))
+	pitch, amplitude := l.anyPitch(newResidual(s, nil))
 	series := s.series(l.hertz(pitch), unshared)
 	e.Time, e.Pitch = max(0, w.real(at)), pitch
 	e.Pitched = amplitude > 0 && s.tonality(l.hertz(pitch), &series) >= 3*minTonality
@@ -115,25 +115,25 @@ func (l *Listener) identify(sig *signal, e Extra, w warp) (Extra, bool) {
 		return e, true
 	}
 	return e, !slices.ContainsFunc(l.notes, func(n note) bool {
-		sounding := n.Start < at && at < n.End+0.3 && n.belief.heard+n.belief.wrong > 0.5
+		sounding := n.Start < at && at < n.End+0.3 && n.posterior.heard+n.posterior.wrong > 0.5
 		return sounding && (!e.Pitched || s.harmonic(l.hertz(n.believedPitch()), l.hertz(pitch)) >= 0)
 	})
 }
 
-// stowaways returns the pitches that start with a heard note, nearly as loud,
+// extraPartials returns the pitches that start with a heard note, nearly as loud,
 // and are harmonics of no note. One that comes with most notes is their timbre.
-func (l *Listener) stowaways() (extras []Extra) {
+func (l *Listener) extraPartials() (extras []Extra) {
 	var company []companion
 	var last float64
 	chords, intervals, kinds := 0, map[int]int{}, []int{}
 	for i := range l.notes {
 		n := &l.notes[i]
-		if n.belief.heard < sure || chords > 0 && n.start.time-last < neighbourSeconds {
+		if n.posterior.heard < sure || chords > 0 && n.start.time-last < neighbourSeconds {
 			continue
 		}
 		chords, last = chords+1, n.start.time
 		company = l.company(company[:0], i)
-		r := newResidue(n.spectrum, nil)
+		r := newResidual(n.spectrum, nil)
 		r.remove(n.hz)
 		for _, c := range company {
 			r.remove(c.hz)
@@ -159,8 +159,8 @@ func (l *Listener) stowaways() (extras []Extra) {
 	return kept
 }
 
-// remove takes every harmonic of a note out of the residue.
-func (r residue) remove(hz float64) {
+// remove takes every harmonic of a note out of the residual.
+func (r residual) remove(hz float64) {
 	for i, p := range r.peaks {
 		if r.harmonic(hz, float64(p.hz)) >= 0 {
 			r.roots[i] = 0

@@ -10,8 +10,8 @@ import (
 // A kit holds the power that each key adds to each band at full velocity, as far as a take shows it.
 type kit map[int]*[onset.Bands]float64
 
-// force returns the share of full power that a velocity usually gives.
-func force(velocity int) float64 { return math.Pow(10, 3*touch(velocity)) }
+// velocityGain returns the share of full power that a velocity usually gives.
+func velocityGain(velocity int) float64 { return math.Pow(10, 3*logVelocity(velocity)) }
 
 // learnKit learns the keys that are struck alone, then those that are struck only with keys already learnt.
 func learnKit(strokes []stroke) kit {
@@ -20,7 +20,7 @@ func learnKit(strokes []stroke) kit {
 		samples := map[int]*[onset.Bands][]float64{}
 		for i := range strokes {
 			s := &strokes[i]
-			hit, ok := k.onlyStranger(s)
+			hit, ok := k.onlyUnlearnt(s)
 			if !ok || s.onset == nil {
 				continue
 			}
@@ -31,7 +31,7 @@ func learnKit(strokes []stroke) kit {
 			others, _ := k.others(s, hit)
 			for band, power := range s.onset.Fresh() {
 				// The known keys vary, so only what is well beyond them is the stranger's.
-				samples[n.Pitch][band] = append(samples[n.Pitch][band], max(0, float64(power)-2*others[band])/force(n.Velocity))
+				samples[n.Pitch][band] = append(samples[n.Pitch][band], max(0, float64(power)-2*others[band])/velocityGain(n.Velocity))
 			}
 		}
 		for key, bands := range samples {
@@ -45,8 +45,8 @@ func learnKit(strokes []stroke) kit {
 	return k
 }
 
-// onlyStranger returns the hit of a stroke whose key is not yet learnt, if there is just one.
-func (k kit) onlyStranger(s *stroke) (hit int, ok bool) {
+// onlyUnlearnt returns the hit of a stroke whose key is not yet learnt, if there is just one.
+func (k kit) onlyUnlearnt(s *stroke) (hit int, ok bool) {
 	strangers := 0
 	for i, n := range s.hits {
 		if k[n.Pitch] == nil {
@@ -66,7 +66,7 @@ func (k kit) others(s *stroke, but int) (powers [onset.Bands]float64, known bool
 			return powers, false
 		}
 		for band, power := range k[n.Pitch] {
-			powers[band] += power * force(n.Velocity)
+			powers[band] += power * velocityGain(n.Velocity)
 		}
 	}
 	return powers, true
@@ -100,9 +100,9 @@ func (k kit) presence(s *stroke, hit int) (share float64, ok bool) {
 	var got mean
 	if others, known := k.others(s, hit); known && k[n.Pitch] != nil {
 		own := k[n.Pitch][:]
-		top := own[dsp.ArgMax(own)] * force(n.Velocity)
+		top := own[dsp.ArgMax(own)] * velocityGain(n.Velocity)
 		for band, power := range own {
-			power *= force(n.Velocity)
+			power *= velocityGain(n.Velocity)
 			// Hits vary by several decibels, so one that is 15 dB short is as good as absent.
 			without := max(others[band]+float64(o.Before[band]), power/30)
 			if power > 2*without && power > top/1000 {

@@ -16,14 +16,14 @@ type Note struct {
 // A note is a Note, placed in the signal, and what has been learnt about it.
 type note struct {
 	Note
-	index    int     // in the caller's list
-	hz       float64 // as it should sound
-	start    start
-	attack   attackEvidence
-	spectrum *spectrum
-	belief   belief
-	series   series
-	seam     seam
+	index     int     // in the caller's list
+	hz        float64 // as it should sound
+	start     start
+	attack    attackEvidence
+	spectrum  *spectrum
+	posterior posterior
+	series    series
+	seam      seam
 }
 
 // A Listener judges notes whose place in a signal, and tuning, are known.
@@ -45,7 +45,7 @@ func NewListener(source Source, notes []Note, shift float64) *Listener {
 	l := &Listener{signal: &signal{source: source}, shift: shift, notes: make([]note, len(notes))}
 	l.attacks = newAttackMeter(l.signal, &l.analyser.transformer)
 	for i, n := range notes {
-		l.notes[i] = note{Note: n, index: i, hz: l.hertz(n.Pitch), belief: belief{heard: 1}}
+		l.notes[i] = note{Note: n, index: i, hz: l.hertz(n.Pitch), posterior: posterior{heard: 1}}
 	}
 	slices.SortStableFunc(l.notes, func(a, b note) int { return cmp.Compare(a.Start, b.Start) })
 	return l

@@ -32,19 +32,19 @@ var Fitted = sync.OnceValue(func() *Model {
 // Outcomes is the number of verdicts that a round chooses between.
 const Outcomes = int(Unsure)
 
-// A belief is what a round made of a note.
-type belief struct {
+// A posterior is the probabilities that a round gave a note.
+type posterior struct {
 	heard, wrong float64 // probabilities; the rest is that nothing sounded
 	rival        int     // the written pitch that sounded, if a wrong one did
 }
 
-// Weigh updates the belief in every note.
-func (l *Listener) Weigh(round *mlp.MLP) {
+// Classify updates the posterior of every note.
+func (l *Listener) Classify(round *mlp.MLP) {
 	var p []float64
-	for i, f := range l.findings(nil) {
+	for i, f := range l.features(nil) {
 		p = round.Scores(p[:0], f.Values)
 		mlp.Softmax(p)
-		l.notes[i].belief = belief{p[Heard], p[Wrong], f.rival}
+		l.notes[i].posterior = posterior{p[Heard], p[Wrong], f.rival}
 	}
 }
 

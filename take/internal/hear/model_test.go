@@ -35,7 +35,7 @@ func TestTheVerdictsFeaturesAreThoseThatWereFitted(t *testing.T) {
 	l := listenToFixture()
 	require.NoError(t, l.Measure(t.Context(), Fitted()))
 	for _, round := range Fitted().Rounds {
-		mlptest.CheckFeatures(t, "testdata/verdict-features.txt", round, l.findings([]string{})[0].Names, l.Evidence())
+		mlptest.CheckFeatures(t, "testdata/verdict-features.txt", round, l.features([]string{})[0].Names, l.Evidence())
 	}
 }
 

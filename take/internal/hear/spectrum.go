@@ -67,14 +67,14 @@ func (s *spectrum) cover(hz float64, but *peak) float64 {
 	level, reach := s.floor(hz), 5*s.resolution()
 	for i := s.search(hz - reach); i < len(s.peaks) && float64(s.peaks[i].hz) <= hz+reach; i++ {
 		if p := &s.peaks[i]; p != but {
-			level = max(level, float64(p.amplitude)*skirt((float64(p.hz)-hz)*s.length))
+			level = max(level, float64(p.amplitude)*leakage((float64(p.hz)-hz)*s.length))
 		}
 	}
 	return level
 }
 
-// skirt bounds the Hann window's response so many bins from its centre.
-func skirt(bins float64) float64 {
+// leakage bounds the Hann window's response so many bins from its centre.
+func leakage(bins float64) float64 {
 	bins = math.Abs(bins)
 	if bins < 1.7 {
 		return 1 - bins*(0.15+0.21*bins)
@@ -170,7 +170,7 @@ func vertex(power []float32, k int) (bin, amplitude float64) {
 func dropSideLobes(peaks []peak, length float64) []peak {
 	kept := peaks[:0]
 	under := func(p, q peak) bool {
-		return float64(p.amplitude) < 1.5*float64(q.amplitude)*min(0.2, skirt(float64(p.hz-q.hz)*length))
+		return float64(p.amplitude) < 1.5*float64(q.amplitude)*min(0.2, leakage(float64(p.hz-q.hz)*length))
 	}
 	for _, p := range peaks {
 		for len(kept) > 0 && under(kept[len(kept)-1], p) {

@@ -41,7 +41,7 @@ func TestASpectrumHoldsEachSineOnceWithWhatWasThereBefore(t *testing.T) {
 func TestAWarpHoldsABentNoteAtItsPitch(t *testing.T) {
 	// The wheel goes full up at 1 s, so a 300 Hz tone jumps an octave.
 	bent := formula(Rate, func(t float64) float64 { return sine(300, t+max(0, t-1)) })
-	w := newWarp(&Part{Bends: []Bend{{1, 1}}}, placing{speed: 1}, 12)
+	w := newWarp(&Part{Bends: []Bend{{1, 1}}}, alignment{speed: 1}, 12)
 	assert.InDelta(t, 3, w.warped(2), 1e-9)
 	assert.InDelta(t, 2, w.real(3), 1e-9)
 	got := (&signal{source: w.source(bent)}).window(Rate/2, Rate)

@@ -12,8 +12,8 @@ type timbre struct {
 	shapes [128][]float64
 }
 
-// touch returns a velocity on a scale where most instruments' levels are straight lines.
-func touch(velocity int) float64 { return math.Log10(float64(max(velocity, 1)) / 127) }
+// logVelocity returns a velocity on a scale where most instruments' levels are straight lines.
+func logVelocity(velocity int) float64 { return math.Log10(float64(max(velocity, 1)) / 127) }
 
 // kinship is how much a note says about one so many semitones away. Sampled
 // instruments change their sample every few keys.
@@ -33,7 +33,7 @@ func learnTimbre(notes []note) *timbre {
 		n := &notes[i]
 		used[n.Pitch] = true
 		for h := range n.series.count {
-			own[n.Pitch][h].add(t.lesson(n, h))
+			own[n.Pitch][h].add(t.observation(n, h))
 		}
 	}
 	for from := range own {
@@ -48,10 +48,10 @@ func learnTimbre(notes []note) *timbre {
 	return t
 }
 
-// lesson returns what a note's partial teaches: its level at full velocity, and how far to trust that.
-func (t *timbre) lesson(n *note, h int) (level, weight float64) {
+// observation returns what a note's partial teaches: its level at full velocity, and how far to trust that.
+func (t *timbre) observation(n *note, h int) (level, weight float64) {
 	p := &n.series.partials[h]
-	level = decibels(max(float64(p.level), n.spectrum.loudest/1000)) - t.slope*touch(n.Velocity)
+	level = decibels(max(float64(p.level), n.spectrum.loudest/1000)) - t.slope*logVelocity(n.Velocity)
 	switch {
 	case p.clean():
 		weight = 1
@@ -60,7 +60,7 @@ func (t *timbre) lesson(n *note, h int) (level, weight float64) {
 	default:
 		weight = 0.01 // an upper bound, for when there is nothing better
 	}
-	return level, weight * (n.belief.heard + 0.001)
+	return level, weight * (n.posterior.heard + 0.001)
 }
 
 // velocitySlope fits level to velocity. With little to go on it stays near 30 dB for a tenfold velocity, which is common.
@@ -73,11 +73,11 @@ func velocitySlope(notes []note) float64 {
 		for _, p := range n.series.partials[:min(n.series.count, 6)] {
 			power += square(float64(p.level))
 		}
-		if level, t := decibels(math.Sqrt(power)), touch(n.Velocity); level > decibels(n.spectrum.loudest)-30 {
-			x.add(t, n.belief.heard)
-			y.add(level, n.belief.heard)
-			xx.add(t*t, n.belief.heard)
-			xy.add(t*level, n.belief.heard)
+		if level, t := decibels(math.Sqrt(power)), logVelocity(n.Velocity); level > decibels(n.spectrum.loudest)-30 {
+			x.add(t, n.posterior.heard)
+			y.add(level, n.posterior.heard)
+			xx.add(t*t, n.posterior.heard)
+			xy.add(t*level, n.posterior.heard)
 		}
 	}
 	return clamp((xy.sum-x.value(0)*y.sum+usual*doubt)/(xx.sum-x.value(0)*x.sum+doubt), 0, 60)
@@ -93,10 +93,10 @@ type expectation struct {
 func (t *timbre) expect(n *note, pitch int) (e expectation) {
 	const doubt = 0.03
 	// A partial that has not been heard is taken to fall by 6 dB an octave from the one below.
-	guess := decibels(n.spectrum.loudest) - t.slope*touch(n.Velocity)
+	guess := decibels(n.spectrum.loudest) - t.slope*logVelocity(n.Velocity)
 	for h, m := range &t.near[pitch] {
 		if h < n.series.count {
-			level, weight := t.lesson(n, h)
+			level, weight := t.observation(n, h)
 			m.add(level, -weight*kinship[max(pitch-n.Pitch, n.Pitch-pitch)])
 		}
 		e.trust[h] = max(0, m.weight/(m.weight+0.5))
@@ -105,7 +105,7 @@ func (t *timbre) expect(n *note, pitch int) (e expectation) {
 		} else {
 			m.add(guess, doubt*e.trust[0]+1e-4)
 		}
-		e.levels[h] = m.value(0) + t.slope*touch(n.Velocity)
+		e.levels[h] = m.value(0) + t.slope*logVelocity(n.Velocity)
 		guess = m.value(0) + fall[h]
 	}
 	return e

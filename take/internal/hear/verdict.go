@@ -96,9 +96,9 @@ const (
 	inTuneCents = 10
 )
 
-// judge turns the belief in a note into a verdict, in written pitch and the listener's time.
+// judge turns a note's posterior into a verdict, in written pitch and the listener's time.
 func (l *Listener) judge(n *note) Judgement {
-	b, s := n.belief, n.spectrum
+	b, s := n.posterior, n.spectrum
 	j := Judgement{Verdict: Missing, Prominence: prominence(n)}
 	rival := s.series(l.hertz(b.rival), unshared)
 	if p := &rival.partials; !p[0].found && !p[2].found && !p[4].found && b.rival+12 != n.Pitch {

@@ -18,12 +18,12 @@ const Frames = 6 * 60 * signal.Rate
 type Deck struct {
 	Tracks [4]Track
 
-	head float64 // in frames
-	pen  pen
+	head   float64 // in frames
+	writer recordHead
 }
 
-// A pen resamples the sound being recorded onto the frames of a track.
-type pen struct {
+// A recordHead resamples the sound being recorded onto the frames of a track.
+type recordHead struct {
 	track    *Track
 	previous signal.Frame // the last input
 	at       float64      // and where the head was then
@@ -58,10 +58,10 @@ func (d *Deck) Head() int { return int(math.Round(d.head)) }
 
 // Seek moves the head, and ends any recording that was under way.
 func (d *Deck) Seek(frame int) {
-	if d.pen.track != nil {
-		d.pen.track.Overdub(d.pen.wetAt, d.pen.wet)
+	if d.writer.track != nil {
+		d.writer.track.Overdub(d.writer.wetAt, d.writer.wet)
 	}
-	d.head, d.pen = float64(min(max(frame, 0), Frames)), pen{}
+	d.head, d.writer = float64(min(max(frame, 0), Frames)), recordHead{}
 }
 
 // End returns the frame after the last one recorded on any track.
@@ -95,7 +95,7 @@ func (d *Deck) Play(out []signal.Frame, track int, speed float64) {
 
 // Record adds in to one track from the head on, without moving the head.
 func (d *Deck) Record(in []signal.Frame, track int, speed, gain float64) {
-	p := &d.pen
+	p := &d.writer
 	if p.track != &d.Tracks[track] {
 		d.Seek(d.Head())
 		p.track, p.at = &d.Tracks[track], d.head-speed

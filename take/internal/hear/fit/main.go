@@ -99,7 +99,7 @@ func fitRound(trials []*trial) *mlp.MLP {
 	}
 	round := fit("round", examples, roundPlan)
 	for _, t := range trials {
-		t.listener.Weigh(round)
+		t.listener.Classify(round)
 	}
 	return round
 }

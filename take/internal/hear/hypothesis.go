@@ -8,10 +8,10 @@ import (
 	"github.com/backline/backline/internal/dsp"
 )
 
-// A trial is the outcome of one placing.
-type trial struct {
+// A hypothesis is one alignment, and how well the notes bear it out.
+type hypothesis struct {
 	Result
-	placing       placing
+	alignment     alignment
 	warp          warp
 	listener      *Listener
 	part          *Part
@@ -19,8 +19,8 @@ type trial struct {
 	clarity       float64 // the mean log odds of the notes' attacks
 }
 
-func (c *court) try(ctx context.Context, p placing) (*trial, error) {
-	t := &trial{placing: p, part: c.part, Result: Result{Notes: make([]Judgement, len(c.part.Notes))}}
+func (c *verifier) evaluate(ctx context.Context, p alignment) (*hypothesis, error) {
+	t := &hypothesis{alignment: p, part: c.part, Result: Result{Notes: make([]Judgement, len(c.part.Notes))}}
 	if err := c.followBends(t); err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (c *court) try(ctx context.Context, p placing) (*trial, error) {
 		return nil, err
 	}
 	for _, round := range Fitted().Rounds {
-		l.Weigh(round)
+		l.Classify(round)
 	}
 	t.listener, t.judged = l, len(notes)
 	for i := range l.notes {
@@ -63,10 +63,10 @@ func (c *court) try(ctx context.Context, p placing) (*trial, error) {
 // entrance returns when to listen for a note: when it is due, unless the take
 // is silent then and opens up while the note is held, with no other note due. A
 // vocoder does that, since its notes sound only while someone speaks.
-func (c *court) entrance(n Note, p placing) float64 {
+func (c *verifier) entrance(n Note, p alignment) float64 {
 	const apart, patience = 0.15, 8
 	due := p.at(n.Start)
-	opens := c.survey.opening(due, min(p.at(n.End)-apart/2, due+patience))
+	opens := c.overview.opening(due, min(p.at(n.End)-apart/2, due+patience))
 	next := sort.Search(len(c.part.Notes), func(i int) bool { return p.at(c.part.Notes[i].Start) > max(due+apart, opens-apart) })
 	if opens < due+apart*0.6 || next < len(c.part.Notes) && p.at(c.part.Notes[next].Start) < opens+apart {
 		return due
@@ -74,14 +74,14 @@ func (c *court) entrance(n Note, p placing) float64 {
 	return opens
 }
 
-func (c *court) followBends(t *trial) (err error) {
+func (c *verifier) followBends(t *hypothesis) (err error) {
 	probes := bendProbes(c.part)
 	t.BendRange = c.take.BendRange
 	if t.BendRange == 0 && len(probes) > 0 {
-		t.BendRange, err = findBendRange(c.source, c.part, t.placing, probes)
+		t.BendRange, err = findBendRange(c.source, c.part, t.alignment, probes)
 		t.BendsIgnored = t.BendRange == 0
 	}
-	t.warp = newWarp(c.part, t.placing, t.BendRange)
+	t.warp = newWarp(c.part, t.alignment, t.BendRange)
 	if len(probes) == 0 {
 		t.BendRange = 0
 	}
@@ -89,7 +89,7 @@ func (c *court) followBends(t *trial) (err error) {
 }
 
 // commonError returns the interval by which most notes are wrong, or 0 if there is none.
-func (t *trial) commonError() int {
+func (t *hypothesis) commonError() int {
 	if t.listener.subOctave > -6 && 2*t.heard > t.judged {
 		return -12
 	}
@@ -105,9 +105,9 @@ func (t *trial) commonError() int {
 	return 0
 }
 
-// conclude restates a trial in real time and sounding pitch, and adds what no note explains.
-func (c *court) conclude(t *trial) (*Result, error) {
-	r, p := &t.Result, t.placing
+// result restates a hypothesis in real time and sounding pitch, and adds what no note explains.
+func (c *verifier) result(t *hypothesis) (*Result, error) {
+	r, p := &t.Result, t.alignment
 	var cents, written, late []float64
 	for i := range r.Notes {
 		j := &r.Notes[i]

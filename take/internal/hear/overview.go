@@ -13,7 +13,7 @@ const (
 	surveyWindow = 2048
 	surveyHop    = surveyWindow / 2
 	hopSeconds   = float64(surveyHop) / Rate
-	// entryDelay is how long after a sound starts the survey most often notices it.
+	// entryDelay is how long after a sound starts the overview most often notices it.
 	entryDelay = 0.03
 	// entriesPerFrame is enough for the lowest partials of a chord.
 	entriesPerFrame = 6
@@ -31,16 +31,16 @@ func (e entry) time() float64 { return frameTime(int(e.frame)) }
 
 func frameTime(frame int) float64 { return float64(frame)*hopSeconds - entryDelay }
 
-// A survey is a coarse account of a whole take, made without its score.
-type survey struct {
+// An overview is a coarse account of a whole take, made without its score.
+type overview struct {
 	entries []entry // in order of time
 	// The power in each frame, and the part of it that is new.
 	power, fresh []float32
 }
 
-func takeSurvey(ctx context.Context, source Source, length float64) (*survey, error) {
+func newOverview(ctx context.Context, source Source, length float64) (*overview, error) {
 	const binHz = float64(Rate) / surveyWindow
-	sig, t, s := &signal{source: source}, &transformer{}, &survey{}
+	sig, t, s := &signal{source: source}, &transformer{}, &overview{}
 	var frames [3][]float32
 	for i := range frames {
 		frames[i] = make([]float32, surveyWindow/2+1)
@@ -58,7 +58,7 @@ func takeSurvey(ctx context.Context, source Source, length float64) (*survey, er
 	return s, sig.err
 }
 
-func (s *survey) addPower(now, old []float32) {
+func (s *overview) addPower(now, old []float32) {
 	var power, fresh float32
 	for k := 2; k < len(now)-1; k++ {
 		power += now[k]
@@ -70,7 +70,7 @@ func (s *survey) addPower(now, old []float32) {
 	s.power, s.fresh = append(s.power, power/3), append(s.fresh, fresh/3)
 }
 
-func (s *survey) addEntries(frame int, now, old []float32, binHz float64) {
+func (s *overview) addEntries(frame int, now, old []float32, binHz float64) {
 	const lowestBin, audible = 2, 1e-9
 	top := now[lowestBin+dsp.ArgMax(now[lowestBin:])]
 	least, first := max(top/300, audible), len(s.entries)
@@ -87,7 +87,7 @@ func (s *survey) addEntries(frame int, now, old []float32, binHz float64) {
 }
 
 // detuning returns how far the entries lie from the nearest semitone, from -0.5 to 0.5.
-func (s *survey) detuning() float64 {
+func (s *overview) detuning() float64 {
 	var x, y, total float64
 	for _, e := range s.entries {
 		weight := square(float64(e.weight))
@@ -101,7 +101,7 @@ func (s *survey) detuning() float64 {
 }
 
 // opening returns the first time between two others at which the power is within 25 dB of its peak there.
-func (s *survey) opening(from, to float64) float64 {
+func (s *overview) opening(from, to float64) float64 {
 	// The first frame that holds nothing from before.
 	first, last := max(int(from/hopSeconds)+2, 0), min(int(to/hopSeconds), len(s.power)-1)
 	if first >= last {
@@ -115,7 +115,7 @@ func (s *survey) opening(from, to float64) float64 {
 }
 
 // between returns the entries from one time to another.
-func (s *survey) between(from, to float64) []entry {
+func (s *overview) between(from, to float64) []entry {
 	find := func(t float64) int {
 		i, _ := slices.BinarySearchFunc(s.entries, t, func(e entry, t float64) int { return cmp.Compare(e.time(), t) })
 		return i

@@ -8,20 +8,20 @@ import (
 	"github.com/backline/backline/internal/mlp"
 )
 
-// A hearing is the case of one note: its partials, each beside what it should
+// A noteContext holds one note's partials, each beside what it should
 // be if the note was played and if it was not. Levels are amplitudes.
-type hearing struct {
+type noteContext struct {
 	*note
-	company  []companion
-	trust    float64           // in the expectation
-	expected [partials]float64 // of the note itself
-	without  [partials]float64 // of everything else
-	claims   [partials]claim
-	size     float64 // the loudest of expected
+	company      []companion
+	trust        float64           // in the expectation
+	expected     [partials]float64 // of the note itself
+	without      [partials]float64 // of everything else
+	interference [partials]interference
+	size         float64 // the loudest of expected
 }
 
-// A finding is the evidence on one note.
-type finding struct {
+// noteFeatures is the evidence on one note.
+type noteFeatures struct {
 	mlp.Features
 	rival int
 	// The rest is compared with the take's other notes.
@@ -34,20 +34,20 @@ type finding struct {
 // verdict rests on. They take the other notes to be as last believed.
 func (l *Listener) Evidence() [][]float32 {
 	rows := make([][]float32, len(l.notes))
-	for i, f := range l.findings(nil) {
+	for i, f := range l.features(nil) {
 		rows[l.notes[i].index] = f.Values
 	}
 	return rows
 }
 
-// findings returns every note's features, with their names unless names is nil.
-func (l *Listener) findings(names []string) []finding {
+// features returns every note's features, with their names unless names is nil.
+func (l *Listener) features(names []string) []noteFeatures {
 	l.readPartials()
-	findings := make([]finding, len(l.notes))
-	var h hearing
+	all := make([]noteFeatures, len(l.notes))
+	var h noteContext
 	for i := range l.notes {
-		l.open(&h, i)
-		f := &findings[i]
+		l.loadContext(&h, i)
+		f := &all[i]
 		f.Values, f.Names = make([]float32, 0, 104), slices.Clip(names)
 		h.attack.describe(&f.Features)
 		h.seam.describe(&f.Features)
@@ -56,8 +56,8 @@ func (l *Listener) findings(names []string) []finding {
 		h.doubling(f)
 		l.rivalry(&h, f)
 	}
-	l.compare(findings)
-	return findings
+	l.compare(all)
+	return all
 }
 
 // readPartials reads every note's series, and learns the timbre from them.
@@ -89,10 +89,10 @@ func (l *Listener) readPartials() {
 	}
 }
 
-// open prepares the hearing of note i.
-func (l *Listener) open(h *hearing, i int) {
+// loadContext prepares the context of note i.
+func (l *Listener) loadContext(h *noteContext, i int) {
 	n := &l.notes[i]
-	*h = hearing{note: n, company: l.company(h.company[:0], i), size: quiet}
+	*h = noteContext{note: n, company: l.company(h.company[:0], i), size: quiet}
 	for k := range h.company {
 		c := &h.company[k]
 		c.expect = l.timbre.expect(c.note, c.pitch)
@@ -100,9 +100,9 @@ func (l *Listener) open(h *hearing, i int) {
 	e := l.timbre.expect(n, n.Pitch)
 	h.trust = e.trust[0]
 	for k, p := range n.series.partials[:n.series.count] {
-		h.claims[k] = n.spectrum.claim(h.company, float64(k+1)*n.hz)
+		h.interference[k] = n.spectrum.interference(h.company, float64(k+1)*n.hz)
 		h.expected[k] = amplitudeOf(e.levels[k])
-		h.without[k] = math.Sqrt(square(h.claims[k].level) + square(float64(p.before)) + square(float64(p.cover)))
+		h.without[k] = math.Sqrt(square(h.interference[k].level) + square(float64(p.before)) + square(float64(p.cover)))
 		h.size = max(h.size, h.expected[k])
 	}
 }
@@ -118,7 +118,7 @@ func (l *Listener) previous(i int) *note {
 }
 
 // setting says what kind of case this is, and so which other evidence can be trusted.
-func (h *hearing) setting(f *finding, previous *note) {
+func (h *noteContext) setting(f *noteFeatures, previous *note) {
 	var repeat float64
 	if previous != nil {
 		repeat = math.Exp(-max(0, h.Start-previous.End) / 0.15)
@@ -132,7 +132,7 @@ func (h *hearing) setting(f *finding, previous *note) {
 }
 
 // presence says whether the note's partials are there, new, in tune and as loud as its fellows'.
-func (h *hearing) presence(f *finding) {
+func (h *noteContext) presence(f *noteFeatures) {
 	var level, fresh, found, telling [2]mean // of the odd and the even harmonics
 	var tuning, scatter, unshared mean
 	var total, before, foreign float64
@@ -152,7 +152,7 @@ func (h *hearing) presence(f *finding) {
 			tuning.add(float64(p.cents), got/h.size*tells)
 			scatter.add(square(float64(p.cents)), got/h.size*tells)
 		}
-		total, before, foreign = total+square(got), before+square(float64(p.before)), foreign+square(h.claims[k].level)
+		total, before, foreign = total+square(got), before+square(float64(p.before)), foreign+square(h.interference[k].level)
 	}
 	for parity := range 2 {
 		f.AddAt("parity.level", parity, level[parity].value(0.1))
@@ -188,11 +188,11 @@ func indicator(b bool) float64 {
 // host, as in an octave. If the note was played, those partials are louder than
 // the timbre predicts (excess), stand out from the host's partials beside them
 // (contour), and are pulled out of line with them in frequency.
-func (h *hearing) doubling(f *finding) {
+func (h *noteContext) doubling(f *noteFeatures) {
 	var excess, misfit, promised, contour, pull, trust mean
 	var firstContour, firstPull float64
 	for k, p := range h.series.partials[:h.series.count] {
-		c := h.claims[k]
+		c := h.interference[k]
 		if c.host == nil || c.host.hz > 0.75*h.hz || c.harmonic >= partials {
 			continue
 		}
@@ -229,8 +229,8 @@ func (h *hearing) doubling(f *finding) {
 }
 
 // rivalry says whether another pitch explains what is new better than the note does.
-func (l *Listener) rivalry(h *hearing, f *finding) {
-	r := newResidue(h.spectrum, h.company)
+func (l *Listener) rivalry(h *noteContext, f *noteFeatures) {
+	r := newResidual(h.spectrum, h.company)
 	except := []int{h.Pitch}
 	for _, c := range h.company {
 		except = append(except, c.pitch)
@@ -257,29 +257,29 @@ func (l *Listener) rivalry(h *hearing, f *finding) {
 
 // compare adds how each note stands beside the take's others. An instrument with
 // a sub-octave, strong even partials or a soft attack has them on every note.
-func (l *Listener) compare(findings []finding) {
+func (l *Listener) compare(all []noteFeatures) {
 	var odds, surprise, below []float64
 	var excess, contour [partials]mean
-	for i, f := range findings {
+	for i, f := range all {
 		n := &l.notes[i]
 		odds, surprise, below = append(odds, n.attack.odds), append(surprise, n.attack.surprise), append(below, f.below)
-		excess[f.hostHarmonic].add(f.excess, n.belief.heard)
-		contour[f.hostHarmonic].add(f.contour, n.belief.heard)
+		excess[f.hostHarmonic].add(f.excess, n.posterior.heard)
+		contour[f.hostHarmonic].add(f.contour, n.posterior.heard)
 	}
 	usualOdds, usualSurprise, usualBelow := dsp.Median(odds), dsp.Median(surprise), dsp.Median(below)
 	l.subOctave = usualBelow
-	for i := range findings {
-		f := &findings[i]
+	for i := range all {
+		f := &all[i]
 		var moreExcess, moreContour, peers float64
 		if f.hostHarmonic > 0 {
-			e, c, own := excess[f.hostHarmonic], contour[f.hostHarmonic], l.notes[i].belief.heard
+			e, c, own := excess[f.hostHarmonic], contour[f.hostHarmonic], l.notes[i].posterior.heard
 			e.add(f.excess, -own)
 			c.add(f.contour, -own)
 			peers = max(0, e.weight/(e.weight+1))
 			moreExcess, moreContour = peers*(f.excess-e.value(0.01)), peers*(f.contour-c.value(0.01))
 		}
 		// A few notes make no habit.
-		habit := 1 - 1/math.Sqrt(float64(len(findings)))
+		habit := 1 - 1/math.Sqrt(float64(len(all)))
 		f.Add("take.odds", usualOdds)
 		f.Add("take.surprise", usualSurprise)
 		f.Add("take.betweenPartials", habit*(usualBelow+40))

@@ -26,8 +26,8 @@ const (
 	maxExemplars = 24
 )
 
-// A replayFinder looks for hits by their waveform.
-type replayFinder struct {
+// A matchedFilter looks for hits by their waveform.
+type matchedFilter struct {
 	source      Source
 	rate        float64
 	strokes     []stroke
@@ -40,9 +40,9 @@ type replayFinder struct {
 	err         error // the first from source
 }
 
-func newReplayFinder(source Source, rate int, strokes []stroke, notes []Judgement) *replayFinder {
+func newMatchedFilter(source Source, rate int, strokes []stroke, notes []Judgement) *matchedFilter {
 	size := dsp.NextPow2(max(int(2*replaySeconds*float64(rate)), 512))
-	f := &replayFinder{
+	f := &matchedFilter{
 		source: source, rate: float64(rate), strokes: strokes, exemplars: map[int][]int{},
 		fft: dsp.NewFFT(size), window: tapered(int(replaySeconds * float64(rate))), taper: tapered(size),
 	}
@@ -75,7 +75,7 @@ func tapered(length int) []float32 {
 // review looks for every hit that lacks an onset of its own. One that is found
 // is heard. One that was heard only by its bands becomes unsure, if it is not
 // found although its key's other hits are.
-func (f *replayFinder) review(ctx context.Context, notes []Judgement, origin float64) error {
+func (f *matchedFilter) review(ctx context.Context, notes []Judgement, origin float64) error {
 	found, unfound := map[int]int{}, map[int][]*Judgement{}
 	for i, s := range f.strokes {
 		for k, n := range s.hits {
@@ -106,7 +106,7 @@ func (f *replayFinder) review(ctx context.Context, notes []Judgement, origin flo
 
 // find returns when a hit of a stroke, due at a time, began, or nil if it cannot
 // be shown to have. It reports whether there was any exemplar to try.
-func (f *replayFinder) find(target int, hit Note, due float64) (start *float64, tried bool) {
+func (f *matchedFilter) find(target int, hit Note, due float64) (start *float64, tried bool) {
 	// An exemplar may be another velocity's sample, or follow the same hits as the target.
 	const maxTries = 3
 	tries := 0
@@ -132,7 +132,7 @@ func (f *replayFinder) find(target int, hit Note, due float64) (start *float64, 
 }
 
 // confusable reports whether another key is struck along with both hits, and would make them match by itself.
-func (f *replayFinder) confusable(exemplar int, model Note, target int, hit Note) bool {
+func (f *matchedFilter) confusable(exemplar int, model Note, target int, hit Note) bool {
 	for _, n := range f.around(target) {
 		for _, m := range f.around(exemplar) {
 			if n != hit && m.Pitch == n.Pitch && math.Abs((m.Start-model.Start)-(n.Start-hit.Start)) < replaySeconds*0.7 {
@@ -144,7 +144,7 @@ func (f *replayFinder) confusable(exemplar int, model Note, target int, hit Note
 }
 
 // around returns the hits of a stroke, and of those close beside it.
-func (f *replayFinder) around(i int) (hits []Note) {
+func (f *matchedFilter) around(i int) (hits []Note) {
 	for _, s := range f.strokes[max(i-1, 0):min(i+2, len(f.strokes))] {
 		if math.Abs(s.time()-f.strokes[i].time()) < 1.5*replaySeconds {
 			hits = append(hits, s.hits...)
@@ -155,7 +155,7 @@ func (f *replayFinder) around(i int) (hits []Note) {
 
 // correlate looks around a due time for the waveform that starts at another,
 // giving every frequency the same weight. It returns how late the match is.
-func (f *replayFinder) correlate(model, due float64) (late float64, ok bool) {
+func (f *matchedFilter) correlate(model, due float64) (late float64, ok bool) {
 	lags := f.fft.Size() - len(f.window)
 	f.want = f.spectrum(f.want, int(model*f.rate), f.window)
 	f.cross = f.spectrum(f.cross, int(due*f.rate)-lags/2, f.taper)
@@ -173,7 +173,7 @@ func (f *replayFinder) correlate(model, due float64) (late float64, ok bool) {
 	return float64(lag-lags/2) / f.rate, square(float64(f.samples[lag])) > replayPeak*replayPeak*around
 }
 
-func (f *replayFinder) spectrum(dst []complex128, first int, window []float32) []complex128 {
+func (f *matchedFilter) spectrum(dst []complex128, first int, window []float32) []complex128 {
 	f.samples = dsp.Resize(f.samples, len(window))
 	f.err = cmp.Or(f.err, f.source(f.samples, first))
 	return f.fft.Spectrum(dst, f.samples, window)
