@@ -131,8 +131,8 @@ func (c *compiler) readOrder() {
 	bars, notes := 0, 0
 	for _, r := range c.runs {
 		bars, notes = bars+r.times*r.pattern.bars, notes+r.times*r.pattern.notes
-		if bars > MaxBars || notes > score.MaxNotes {
-			c.problems.Add("arrangement", "it is over the limit of %d bars or %d notes; use fewer repeats", MaxBars, score.MaxNotes)
+		if bars > maxBars || notes > score.MaxNotes {
+			c.problems.Add("arrangement", "it is over the limit of %d bars or %d notes; use fewer repeats", maxBars, score.MaxNotes)
 			return
 		}
 	}

@@ -12,8 +12,8 @@ import (
 const (
 	// MaxBytes is the size of the largest JSON grid that is read.
 	MaxBytes = 4 << 20
-	// MaxBars is the most bars in a pattern, and in the whole arrangement.
-	MaxBars = 4096
+	// maxBars is the most bars in a pattern, and in the whole arrangement.
+	maxBars = 4096
 	// MaxNames is the most patterns, entries of the kit map, chokes, or rows in a pattern.
 	MaxNames = 512
 	// MaxCells is the most cells, rests included, in all the rows together.

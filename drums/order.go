@@ -63,7 +63,7 @@ func (o *order) addEntry(entry string) (problems []error) {
 		if err := o.addWord(word); err != nil {
 			problems = append(problems, err)
 		}
-		if len(problems) > 10 || len(o.runs) > MaxBars {
+		if len(problems) > 10 || len(o.runs) > maxBars {
 			break
 		}
 	}
@@ -88,7 +88,7 @@ func (o *order) addWord(word string) error {
 	if !o.letters {
 		return o.errUnknown(repeatSuffix.ReplaceAllString(word, "$1"))
 	}
-	for word != "" && len(o.runs) <= MaxBars {
+	for word != "" && len(o.runs) <= maxBars {
 		_, size := utf8.DecodeRuneInString(word)
 		name, times := word[:size], "1"
 		word = word[size:]
@@ -108,8 +108,8 @@ func (o *order) addWord(word string) error {
 
 func (o *order) add(p *pattern, times string) error {
 	n, err := strconv.Atoi(times)
-	if err != nil || n < 1 || n > MaxBars {
-		return fmt.Errorf("%q cannot play %s times; use 1 to %d", text.Clip(p.name, longestName), text.Clip(times, longestName), MaxBars)
+	if err != nil || n < 1 || n > maxBars {
+		return fmt.Errorf("%q cannot play %s times; use 1 to %d", text.Clip(p.name, longestName), text.Clip(times, longestName), maxBars)
 	}
 	o.runs = append(o.runs, run{p, n})
 	return nil

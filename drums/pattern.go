@@ -88,7 +88,7 @@ func (c *compiler) measure(path string, rows []row, bars int) int {
 		}
 	}
 	bars = cmp.Or(bars, 1)
-	if !c.problems.Within(lenient.Place(path, "bars"), float64(bars), 1, MaxBars) {
+	if !c.problems.Within(lenient.Place(path, "bars"), float64(bars), 1, maxBars) {
 		return 1
 	}
 	return bars

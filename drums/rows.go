@@ -42,7 +42,7 @@ func (r *reader) rowsOf(path string, raw []byte, bars *int) (rows []lenient.Memb
 		case key == "bars":
 			err := lenient.Decode(m.Value, bars, nil)
 			r.problems.Nest(lenient.Place(path, key), err)
-			if err != nil || !r.problems.Within(lenient.Place(path, key), float64(*bars), 1, MaxBars) {
+			if err != nil || !r.problems.Within(lenient.Place(path, key), float64(*bars), 1, maxBars) {
 				*bars = 0
 			}
 		default:
@@ -86,8 +86,8 @@ func (r *reader) steps(path string, tokens []string) stepList {
 			r.problems.Nest(path, err)
 		case twice:
 			r.problems.Add(path, "step %d is given twice", step)
-		case step > MaxBars*r.stepsPerBar:
-			r.problems.Add(path, "step %d is past the limit of %d bars", step, MaxBars)
+		case step > maxBars*r.stepsPerBar:
+			r.problems.Add(path, "step %d is past the limit of %d bars", step, maxBars)
 		default:
 			list[step] = c
 		}

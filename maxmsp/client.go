@@ -24,10 +24,12 @@ const (
 
 // Errors that a program may want to tell apart.
 var (
-	// ErrNotRunning reports that no harness answers.
-	ErrNotRunning = errors.New("no harness is running in Max. Install it once with `mcpserver max install` and restart Max; " +
+	// ErrNotRunning reports that no harness answers. Package harness installs one.
+	ErrNotRunning = errors.New("no harness is running in Max. Install its package once and restart Max; " +
 		"then, in the unlocked patch, right-click and choose Paste From > backline > backline harness " +
-		"(or add a bpatcher of backline.maxpat). To try without Max, use --sim. Patch files can be read and written without it")
+		"(or add a bpatcher of backline.maxpat). Patch files can be read and written without it")
+	// ErrProtocol reports a harness that another version of backline installed.
+	ErrProtocol = errors.New("install the harness's package again and reopen the patch")
 	// ErrUnknownBatch reports an id that the harness does not know.
 	ErrUnknownBatch = errors.New("the harness does not know that batch: it was restarted, or has forgotten an old one. " +
 		"Read the patch to see whether the edits are there before staging them again")
@@ -104,7 +106,7 @@ func checkProtocol(theirs int) error {
 	if theirs == protocol {
 		return nil
 	}
-	return fmt.Errorf("maxmsp: the harness speaks protocol %d and this backline %d; run `mcpserver max install` and reopen the patch", theirs, protocol)
+	return fmt.Errorf("maxmsp: the harness speaks protocol %d and this backline %d; %w", theirs, protocol, ErrProtocol)
 }
 
 func (c *Client) call(ctx context.Context, method, path string, body, reply any) error {

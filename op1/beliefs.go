@@ -166,8 +166,8 @@ func (d *Device) believe(change func(*Beliefs)) error {
 	return d.opts.Remember(d.beliefs.clone())
 }
 
-// MaxText is the longest free text in a [State] or in [Constraints], in bytes.
-const MaxText = 2000
+// maxText is the longest free text in a [State] or in [Constraints], in bytes.
+const maxText = 2000
 
 // A State is what somebody saw or heard of the unit. Zero fields say nothing.
 type State struct {
@@ -194,8 +194,8 @@ func (d *Device) Learn(source Source, s State) error {
 		return fmt.Errorf("op1: tape tracks are numbered 1 to %d", Tracks)
 	case !(s.Tempo >= 0 && s.Tempo <= 1000):
 		return fmt.Errorf("op1: %g is not a tempo", s.Tempo)
-	case max(len(s.Note), len(s.MasterFX)) > MaxText:
-		return fmt.Errorf("op1: a note on the unit's state has at most %d bytes; shorten it", MaxText)
+	case max(len(s.Note), len(s.MasterFX)) > maxText:
+		return fmt.Errorf("op1: a note on the unit's state has at most %d bytes; shorten it", maxText)
 	}
 	return d.believe(func(b *Beliefs) {
 		learn(&b.Mode, s.Mode, source)

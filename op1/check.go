@@ -35,8 +35,9 @@ var ErrRefused = errors.New("op1: refused")
 
 // problems collects what is wrong with a program, each message once per place.
 type problems struct {
-	list lenient.Problems
-	seen map[[2]string]bool
+	list  lenient.Problems
+	seen  map[[2]string]bool
+	cause error // if it is more particular than ErrRefused
 }
 
 func (ps *problems) add(place, format string, args ...any) {
@@ -55,7 +56,7 @@ func (ps *problems) err() error {
 	if len(ps.list) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w: %w", ErrRefused, ps.list)
+	return fmt.Errorf("%w: %w", cmp.Or(ps.cause, ErrRefused), ps.list)
 }
 
 func refuse(place, format string, args ...any) error {

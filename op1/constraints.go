@@ -122,8 +122,8 @@ func (c Constraints) Tighten(by Constraints) (Constraints, []string, error) {
 	}
 	if mark("notes", !strings.Contains(c.Notes, by.Notes)) {
 		c.Notes = strings.TrimSpace(c.Notes + "\n" + by.Notes)
-		if len(c.Notes) > MaxText {
-			return Constraints{}, nil, fmt.Errorf("op1: the notes would come to over %d bytes; shorten them", MaxText)
+		if len(c.Notes) > maxText {
+			return Constraints{}, nil, fmt.Errorf("op1: the notes would come to over %d bytes; shorten them", maxText)
 		}
 	}
 	if err := c.checkTempos(); err != nil {

@@ -2,6 +2,7 @@ package op1
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -18,6 +19,9 @@ type Hold struct {
 	Data json.RawMessage `json:"data,omitempty"`
 }
 
+// ErrHeld is the [ErrRefused] of a program that a [Hold] kept back.
+var ErrHeld = fmt.Errorf("%w", ErrRefused)
+
 // SetHold starts a hold, or with nil ends it. It sends nothing.
 func (d *Device) SetHold(h *Hold) error {
 	if h != nil {
@@ -27,7 +31,7 @@ func (d *Device) SetHold(h *Hold) error {
 }
 
 func checkHold(ps *problems, p Program, messages []message, hold *Hold, limits *Constraints) {
-	way := "; record that take, or stop the tape (op1_tape stop) to give it up"
+	way := "; record that take, or stop the tape to give it up"
 	if limits != nil && limits.NoTransport {
 		way += ". Both need allow_transport, which only the person can give back"
 	}
@@ -37,8 +41,10 @@ func checkHold(ps *problems, p Program, messages []message, hold *Hold, limits *
 			ps.add(m.source, "would cancel the arm, or stop or move the tape, so it cannot be part of a tape take")
 		case p.Armed || hold == nil:
 		case m.kind == noteOn:
+			ps.cause = ErrHeld
 			ps.add("", "the tape may be armed (%s), and any note would start it recording"+way, hold.Reason)
 		case m.spoilsArm() && !p.hasNotes() && !p.releasesHold():
+			ps.cause = ErrHeld
 			ps.add("", "the tape may be armed (%s), and this would cancel the arm or move the tape"+way, hold.Reason)
 		}
 	}

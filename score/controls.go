@@ -13,7 +13,6 @@ import (
 
 const (
 	rampInterval = 8 * time.Millisecond
-	sustainPedal = 64 // MIDI's controller
 )
 
 // addControls appends the events of the score's lanes, bends and pedal. It
@@ -130,8 +129,8 @@ func (t *Timeline) addPedal(pedals []Pedal) {
 			lifted = up
 			source := fmt.Sprintf("sustain[%d]", i)
 			t.Events = append(t.Events,
-				Event{At: down, Kind: Control, Number: sustainPedal, Value: maxValue, Source: source},
-				Event{At: up, Kind: Control, Number: sustainPedal, Source: source})
+				Event{At: down, Kind: Control, Number: SustainPedal, Value: maxValue, Source: source},
+				Event{At: up, Kind: Control, Number: SustainPedal, Source: source})
 		}
 	}
 }

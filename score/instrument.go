@@ -9,6 +9,9 @@ import (
 // DefaultBendRange is the semitones of a full pitch bend on most instruments.
 const DefaultBendRange = 2
 
+// SustainPedal is the number of MIDI's controller for the pedal, which is down from 64.
+const SustainPedal = 64
+
 // An Instrument is what a score needs to know about whatever will play it.
 type Instrument struct {
 	// Controller reads a lane's param. The default is [DefaultController].
@@ -27,7 +30,7 @@ type Controller struct {
 }
 
 // DefaultController reads a param with the names and rules of the score format,
-// which are the OP-1 field's.
+// which are the OP-1 field's. Nothing else in this package knows that instrument.
 func DefaultController(param string) (Controller, error) {
 	c, err := cc.Parse(param)
 	return Controller{Number: c.Number, Ramps: c.Ramps(), EveryPoint: c.Trigger}, err

@@ -11,15 +11,8 @@ import (
 	"github.com/backline/backline/take/internal/audiofile"
 )
 
-// The limits on any Audio.
-const (
-	MaxChannels = audiofile.MaxChannels
-	MinRate     = audiofile.MinRate // in Hz
-	MaxRate     = audiofile.MaxRate // in Hz
-)
-
-// MaxSamples is the most samples, of all channels together, that [Audio.Samples] reads into memory: 1 GiB of them.
-const MaxSamples = 1 << 28
+// maxSamples is the most samples, of all channels together, that [Audio.Samples] reads into memory: 1 GiB of them.
+const maxSamples = 1 << 28
 
 // loudestSample is the largest magnitude that counts as sound: 187 dB over full
 // scale. It keeps every sum of squares finite.
@@ -129,9 +122,9 @@ func silenceInvalid(samples []float32) (count int) {
 	return count
 }
 
-// Samples reads all of the audio into memory, interleaved. It refuses more than MaxSamples.
+// Samples reads all of the audio into memory, interleaved. It refuses more than 1 GiB of them.
 func (a *Audio) Samples() ([]float32, error) {
-	if a.frames > MaxSamples/a.channels {
+	if a.frames > maxSamples/a.channels {
 		return nil, fmt.Errorf("take: %v of audio is too much to hold in memory; use a shorter stretch of it", a.Duration().Round(time.Second))
 	}
 	samples := make([]float32, a.frames*a.channels)

@@ -20,10 +20,10 @@ var (
 )
 
 const (
-	// MaxSpeechLag is how far apart, either way, MeasureIntelligibility looks for the same speech.
-	MaxSpeechLag = 3 * time.Second
-	// MinSpeechOverlap is how much of the two recordings must then coincide.
-	MinSpeechOverlap = time.Second
+	// maxSpeechLag is how far apart, either way, MeasureIntelligibility looks for the same speech.
+	maxSpeechLag = 3 * time.Second
+	// minSpeechOverlap is how much of the two recordings must then coincide.
+	minSpeechOverlap = time.Second
 )
 
 // Intelligibility says how well speech survived a vocoder, a tape or any other process.
@@ -57,8 +57,8 @@ func MeasureIntelligibility(ctx context.Context, clean, degraded *Audio) (*Intel
 	}
 	from, to := max(0, -lag), min(x.audio.frames, y.audio.frames-lag)
 	a, b := x.audio.sliceFrames(from, to), y.audio.sliceFrames(from+lag, to+lag)
-	if a.Duration() < MinSpeechOverlap {
-		return nil, fmt.Errorf("take: %w: the recordings overlap for %.2f s, and %v is needed", ErrTooShort, a.Duration().Seconds(), MinSpeechOverlap)
+	if a.Duration() < minSpeechOverlap {
+		return nil, fmt.Errorf("take: %w: the recordings overlap for %.2f s, and %v is needed", ErrTooShort, a.Duration().Seconds(), minSpeechOverlap)
 	}
 	score, err := alignedSTOI(ctx, a, b)
 	if err != nil {
@@ -79,8 +79,8 @@ type speech struct {
 }
 
 func prepareSpeech(ctx context.Context, a *Audio) (*speech, error) {
-	if a.Duration() < MinSpeechOverlap {
-		return nil, fmt.Errorf("%w: it lasts %.2f s, and %v is needed", ErrTooShort, a.Duration().Seconds(), MinSpeechOverlap)
+	if a.Duration() < minSpeechOverlap {
+		return nil, fmt.Errorf("%w: it lasts %.2f s, and %v is needed", ErrTooShort, a.Duration().Seconds(), minSpeechOverlap)
 	}
 	sound, err := a.inspect(ctx)
 	if err != nil {
@@ -117,7 +117,7 @@ func overlap(x, y []float32, lag int) (_, _ []float32) {
 // envelopeLag returns the lag, in samples, at which the bands rise and fall together.
 // Every band has an equal say, so that a loud chord in one cannot decide.
 func (s *speech) envelopeLag(other *speech) int {
-	reach := s.audio.frameAt(MaxSpeechLag) / speechHop
+	reach := s.audio.frameAt(maxSpeechLag) / speechHop
 	match := make([]float64, 2*reach+3)
 	for b, x := range s.bands {
 		y := other.bands[b]

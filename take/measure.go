@@ -15,13 +15,13 @@ import (
 type MeasureOptions struct {
 	// Window is the stretch to measure. An End of 0 means the end of the audio.
 	Window Span
-	// F0 is the fundamental in Hz whose harmonics are wanted, from MinF0 to half
+	// F0 is the fundamental in Hz whose harmonics are wanted, from 20 to half
 	// the sample rate. When it is 0, the measured pitch is used.
 	F0 float64
 }
 
-// MinF0 is the lowest MeasureOptions.F0, in Hz.
-const MinF0 = 20
+// minF0 is the lowest MeasureOptions.F0, in Hz.
+const minF0 = 20
 
 // A Measurement describes a sound, with no score to go by. What the sound does
 // not have, such as a pitch, is nil or empty.
@@ -72,8 +72,8 @@ func Measure(ctx context.Context, audio *Audio, opts *MeasureOptions) (*Measurem
 	if opts == nil {
 		opts = &MeasureOptions{}
 	}
-	if f0 := opts.F0; f0 != 0 && (math.IsNaN(f0) || f0 < MinF0 || f0 >= float64(audio.rate)/2) {
-		return nil, fmt.Errorf("take: a fundamental of %g Hz is outside %d to %d", f0, MinF0, audio.rate/2)
+	if f0 := opts.F0; f0 != 0 && (math.IsNaN(f0) || f0 < minF0 || f0 >= float64(audio.rate)/2) {
+		return nil, fmt.Errorf("take: a fundamental of %g Hz is outside %d to %d", f0, minF0, audio.rate/2)
 	}
 	window, err := audio.clamp(opts.Window)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/backline/backline/take/internal/audiofile"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -190,7 +191,7 @@ func TestAWindowMeasuresOnlyItsStretch(t *testing.T) {
 func TestAnyAudioGivesFiniteResults(t *testing.T) {
 	crunches(t)
 	rapid.Check(t, func(rt *rapid.T) {
-		rate := rapid.SampledFrom([]int{MinRate, 11025, cdRate, 96000}).Draw(rt, "rate")
+		rate := rapid.SampledFrom([]int{audiofile.MinRate, 11025, cdRate, 96000}).Draw(rt, "rate")
 		value := rapid.SampledFrom([]float32{0, 0, 1, -1, 1e-30, 2e9, 0.001, float32(math.NaN())})
 		pattern := rapid.SliceOfN(value, 1, 40).Draw(rt, "pattern")
 		samples := make([]float32, rapid.SampledFrom([]int{0, 1, 2, 50, 700, 5000}).Draw(rt, "frames"))

@@ -18,12 +18,6 @@ var (
 	ErrDamaged = audiofile.ErrDamaged
 )
 
-// The limits on a compressed file, which is read through once when it is opened.
-const (
-	MaxCompressedBytes   = audiofile.MaxCompressedBytes
-	MaxCompressedSamples = audiofile.MaxCompressedSamples // of all channels together
-)
-
 // Open opens an audio file, whatever its extension. WAV, RF64, AIFF, AIFF-C, FLAC
 // and MP3 need no other program; M4A, Ogg, Opus and others need ffmpeg or, on
 // macOS, afconvert. The samples stay on disk until they are read, so Close the

@@ -96,7 +96,7 @@ func TestAHeaderThatClaimsGigabytesAllocatesNothing(t *testing.T) {
 
 func TestTooMuchAudioIsNotReadIntoMemory(t *testing.T) {
 	layout := audiofile.WAVLayout{Rate: 48000, Channels: 2, Bits: 16}
-	const frames = MaxSamples/2 + 1
+	const frames = maxSamples/2 + 1
 	header := layout.Header(frames)
 	audio, err := Decode(bytes.NewReader(header), int64(len(header))+layout.DataSize(frames))
 	require.NoError(t, err)

@@ -20,7 +20,7 @@ import (
 type SpectrogramOptions struct {
 	// Log spaces the frequencies by octaves, from 30 Hz, which suits notes.
 	Log bool
-	// MaxHz is the top of the picture, from MinSpectrogramHz up to half the sample
+	// MaxHz is the top of the picture, from 100 up to half the sample
 	// rate. Unless set it is 8 kHz, or 16 kHz for drums.
 	MaxHz float64
 	Title string
@@ -33,8 +33,8 @@ type SpectrogramOptions struct {
 	Report *Report
 }
 
-// MinSpectrogramHz is the lowest MaxHz.
-const MinSpectrogramHz = 100
+// minSpectrogramHz is the lowest MaxHz.
+const minSpectrogramHz = 100
 
 const (
 	defaultMaxHz = 8000
@@ -105,8 +105,8 @@ func newSpectrogram(audio *Audio, opts *SpectrogramOptions) (*spectrogram, error
 		s.MaxHz = drumMaxHz
 	}
 	s.MaxHz = cmp.Or(s.MaxHz, defaultMaxHz)
-	if math.IsNaN(s.MaxHz) || s.MaxHz < MinSpectrogramHz {
-		return nil, fmt.Errorf("take: a spectrogram cannot stop at %g Hz; give %d or more", s.MaxHz, MinSpectrogramHz)
+	if math.IsNaN(s.MaxHz) || s.MaxHz < minSpectrogramHz {
+		return nil, fmt.Errorf("take: a spectrogram cannot stop at %g Hz; give %d or more", s.MaxHz, minSpectrogramHz)
 	}
 	window, err := audio.clamp(s.Window)
 	if err != nil {

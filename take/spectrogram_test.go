@@ -15,6 +15,7 @@ import (
 
 	"github.com/backline/backline/internal/chart"
 	"github.com/backline/backline/score"
+	"github.com/backline/backline/take/internal/audiofile"
 )
 
 var plotArea = image.Rect(plotLeft, plotTop, plotRight, plotBottom)
@@ -70,9 +71,9 @@ func TestAToneIsDrawnAtItsTimeAndFrequency(t *testing.T) {
 
 func TestOneClickInALongTakeStillShows(t *testing.T) {
 	crunches(t)
-	samples := make([]float32, 360*MinRate)
-	samples[270*MinRate+123] = 1
-	a, err := New(MinRate, samples)
+	samples := make([]float32, 360*audiofile.MinRate)
+	samples[270*audiofile.MinRate+123] = 1
+	a, err := New(audiofile.MinRate, samples)
 	require.NoError(t, err)
 	left, _, _ := inked(pictureOf(t, a, nil), chart.HeatSteps/2, chart.HeatSteps-1)
 	assert.InDelta(t, 0.75, left, 0.002)

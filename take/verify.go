@@ -30,8 +30,8 @@ type VerifyOptions struct {
 const (
 	// MaxBendRange is the widest pitch bend that Verify follows, in semitones.
 	MaxBendRange = 48
-	// MaxVerifyTime is the furthest from beat 0 that a timeline may reach, and beat 0 from the audio.
-	MaxVerifyTime = 24 * time.Hour
+	// maxVerifyTime is the furthest from beat 0 that a timeline may reach, and beat 0 from the audio.
+	maxVerifyTime = 24 * time.Hour
 )
 
 // Verify listens to a take for every note of the timeline that it was played
@@ -64,11 +64,11 @@ func checkVerify(audio *Audio, timeline *score.Timeline, opts *VerifyOptions) er
 	if !(opts.BendRange >= 0 && opts.BendRange <= MaxBendRange) {
 		return fmt.Errorf("take: a bend range of %g semitones is not from 0 to %d; leave it 0 to have it found", opts.BendRange, MaxBendRange)
 	}
-	if opts.Latency.Abs() > MaxVerifyTime || opts.Beat0 != nil && opts.Beat0.Abs() > MaxVerifyTime {
-		return fmt.Errorf("take: beat 0 is more than %v from the start of the audio; check its unit", MaxVerifyTime)
+	if opts.Latency.Abs() > maxVerifyTime || opts.Beat0 != nil && opts.Beat0.Abs() > maxVerifyTime {
+		return fmt.Errorf("take: beat 0 is more than %v from the start of the audio; check its unit", maxVerifyTime)
 	}
 	for i, n := range timeline.Notes {
-		if n.Pitch < 0 || n.Pitch > 127 || n.End < n.Start || n.Start.Abs() > MaxVerifyTime {
+		if n.Pitch < 0 || n.Pitch > 127 || n.End < n.Start || n.Start.Abs() > maxVerifyTime {
 			return fmt.Errorf("take: note %d of the timeline has no valid pitch and times; get the timeline from Score.Compile", i)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // The files of the Max package, as keys of [Files].
 const (
 	Patch        = "patchers/backline.maxpat"
-	PatchMax8    = "patchers/backline-max8.maxpat"
+	patchMax8    = "patchers/backline-max8.maxpat"
 	CanvasScript = "javascript/backline-canvas.js"
 	RelayScript  = "javascript/backline-net.js"
 )
@@ -45,9 +45,9 @@ func Files() (map[string][]byte, error) {
 	files := map[string][]byte{CanvasScript: script, RelayScript: bytes.Clone(relay), "package-info.json": []byte(packageInfo)}
 	for path, build := range map[string]func() ([]byte, error){
 		Patch:                                    func() ([]byte, error) { return panel("v8") },
-		PatchMax8:                                func() ([]byte, error) { return panel("js") },
+		patchMax8:                                func() ([]byte, error) { return panel("js") },
 		"clippings/backline harness.maxpat":      func() ([]byte, error) { return clipping(Patch) },
-		"clippings/backline harness Max8.maxpat": func() ([]byte, error) { return clipping(PatchMax8) },
+		"clippings/backline harness Max8.maxpat": func() ([]byte, error) { return clipping(patchMax8) },
 	} {
 		var failure error
 		files[path], failure = build()

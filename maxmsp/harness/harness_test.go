@@ -14,7 +14,7 @@ import (
 func TestOnlyUnwiredUnnamedButtonsFeedTheInletThatApplies(t *testing.T) {
 	files, err := Files()
 	require.NoError(t, err)
-	for path, script := range map[string]string{Patch: "v8 backline-canvas.js", PatchMax8: "js backline-canvas.js"} {
+	for path, script := range map[string]string{Patch: "v8 backline-canvas.js", patchMax8: "js backline-canvas.js"} {
 		f, err := patch.Parse(files[path])
 		require.NoError(t, err)
 		assert.Empty(t, f.Lint())

@@ -40,7 +40,7 @@ func (m *Max) look(ctx context.Context, fn func() error) error {
 	}
 	defer unlock()
 	if err := m.load(); err != nil {
-		return fmt.Errorf("maxtest: %w; `mcpserver sim reset` starts afresh", err)
+		return fmt.Errorf("maxtest: %w; delete %s to start afresh", err, m.opts.StateFile)
 	}
 	return fn()
 }

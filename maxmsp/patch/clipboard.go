@@ -41,7 +41,7 @@ func inflate(data []byte) ([]byte, error) {
 	if err != nil {
 		return nil, errClipboardDamaged
 	}
-	out, err := io.ReadAll(io.LimitReader(z, MaxJSONSize+1))
+	out, err := io.ReadAll(io.LimitReader(z, maxJSONSize+1))
 	if err != nil {
 		return nil, errClipboardDamaged
 	}

@@ -103,16 +103,16 @@ func (e *editor) warn(field, format string, args ...any) {
 func (e *editor) isSane(op *Op) bool {
 	before := len(e.problems)
 	for _, f := range []struct{ field, s string }{{"text", op.Text}, {"value", string(op.Value)}, {"attrs", op.Attrs}} {
-		if len(f.s) > MaxText {
-			e.fail(f.field, "is %d bytes long, and the limit is %d", len(f.s), MaxText)
+		if len(f.s) > maxText {
+			e.fail(f.field, "is %d bytes long, and the limit is %d", len(f.s), maxText)
 		} else if strings.ContainsRune(f.s, 0) {
 			e.fail(f.field, "holds a NUL character, at which Max would cut it")
 		}
 	}
 	for i, n := range []*float64{op.X, op.Y, &op.Width, &op.Height} {
-		lowest := []float64{-MaxCoordinate, -MaxCoordinate, 0, 0}[i]
-		if n != nil && (*n < lowest || *n > MaxCoordinate || math.IsNaN(*n)) {
-			e.fail([]string{"x", "y", "width", "height"}[i], "must be from %.0f to %.0f", lowest, MaxCoordinate)
+		lowest := []float64{-maxCoordinate, -maxCoordinate, 0, 0}[i]
+		if n != nil && (*n < lowest || *n > maxCoordinate || math.IsNaN(*n)) {
+			e.fail([]string{"x", "y", "width", "height"}[i], "must be from %.0f to %.0f", lowest, maxCoordinate)
 		}
 	}
 	return len(e.problems) == before
@@ -184,8 +184,8 @@ func (e *editor) descend(l *level, path string) *level {
 				return nil
 			}
 		}
-		if l.depth >= MaxNesting {
-			e.fail("in", "subpatchers may nest %d deep at most", MaxNesting)
+		if l.depth >= maxNesting {
+			e.fail("in", "subpatchers may nest %d deep at most", maxNesting)
 			return nil
 		}
 		l = e.open(box.Sub, box, l)

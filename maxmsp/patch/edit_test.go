@@ -34,7 +34,7 @@ func TestABatchWithFaultsListsThemAllAndChangesNothing(t *testing.T) {
 		{Op{Op: Create, Name: "bass", Text: "+"}, "name", "already the name"},
 		{Op{Op: Create, Name: "a b", Text: "+"}, "name", "cannot be a scripting name"},
 		{Op{Op: Create, Text: "print a; max quit"}, "text", "semicolon"},
-		{Op{Op: Create, Text: strings.Repeat("x", MaxText+1)}, "text", "limit"},
+		{Op{Op: Create, Text: strings.Repeat("x", maxText+1)}, "text", "limit"},
 		{Op{Op: Create, Kind: "codebox"}, "kind", "only inside Gen"},
 		{Op{Op: Create, Text: "+", X: new(1e9), Y: new(0.0)}, "x", "must be from"},
 		{Op{Op: Connect, From: "bass", Outlet: 1, To: "obj-2"}, "outlet", "only outlet 0"},

@@ -65,7 +65,7 @@ func (l *level) setAttr(b *Box, field, name, value string) {
 func (l *level) setGeometry(b *Box, field, name string, atoms []atom.Atom) {
 	var n []float64
 	for _, a := range atoms {
-		if a.IsNumber() && a.Number >= -MaxCoordinate && a.Number <= MaxCoordinate {
+		if a.IsNumber() && a.Number >= -maxCoordinate && a.Number <= maxCoordinate {
 			n = append(n, a.Number)
 		}
 	}

@@ -15,14 +15,14 @@ import (
 
 // Limits on what is read.
 const (
-	// MaxDeviceSize is the largest device, in bytes. A frozen one may hold samples.
-	MaxDeviceSize = 256 << 20
-	// MaxJSONSize is the largest patcher text, in bytes, also once inflated.
-	MaxJSONSize = 32 << 20
-	// MaxNesting is how deeply subpatchers may nest.
-	MaxNesting = 64
-	// MaxCoordinate bounds positions and sizes, in pixels.
-	MaxCoordinate = 1e6
+	// maxDeviceSize is the largest device, in bytes. A frozen one may hold samples.
+	maxDeviceSize = 256 << 20
+	// maxJSONSize is the largest patcher text, in bytes, also once inflated.
+	maxJSONSize = 32 << 20
+	// maxNesting is how deeply subpatchers may nest.
+	maxNesting = 64
+	// maxCoordinate bounds positions and sizes, in pixels.
+	maxCoordinate = 1e6
 )
 
 // The reasons that a file cannot be read.
@@ -63,9 +63,9 @@ func NewGen() *File { return &File{Patcher: &Patcher{space: spaceGen}, Format: J
 
 // Open reads a file in any of the formats.
 func Open(path string) (*File, error) {
-	ext, limit := strings.ToLower(filepath.Ext(path)), int64(MaxJSONSize)
+	ext, limit := strings.ToLower(filepath.Ext(path)), int64(maxJSONSize)
 	if ext == ".amxd" {
-		limit = MaxDeviceSize
+		limit = maxDeviceSize
 	}
 	data, err := store.ReadFile(path, limit)
 	if errors.Is(err, store.ErrTooLarge) {
@@ -95,7 +95,7 @@ func parse(data []byte, space string) (*File, error) {
 	if bytes.HasPrefix(data, []byte(tagType)) {
 		return parseDevice(data)
 	}
-	if len(data) > MaxJSONSize {
+	if len(data) > maxJSONSize {
 		return nil, errJSONSize
 	}
 	f := &File{Format: JSON}
@@ -115,10 +115,10 @@ func parse(data []byte, space string) (*File, error) {
 	return f, f.readJSON(data, space)
 }
 
-var errJSONSize = fmt.Errorf("%w: a patcher's text may be %d MiB at most", ErrTooLarge, MaxJSONSize>>20)
+var errJSONSize = fmt.Errorf("%w: a patcher's text may be %d MiB at most", ErrTooLarge, maxJSONSize>>20)
 
 func (f *File) readJSON(data []byte, space string) error {
-	if len(data) > MaxJSONSize {
+	if len(data) > maxJSONSize {
 		return errJSONSize
 	}
 	v, err := jsontree.Parse(data)

@@ -118,7 +118,7 @@ func TestClipboardTextThatInflatesPastTheLimitIsRefused(t *testing.T) {
 	if testing.Short() {
 		t.Skip("compressing 32 MiB is slow under the race detector")
 	}
-	_, err := Parse(deflate(make([]byte, MaxJSONSize+1)))
+	_, err := Parse(deflate(make([]byte, maxJSONSize+1)))
 	assert.ErrorIs(t, err, ErrTooLarge)
 	assert.ErrorContains(t, err, "32 MiB")
 }

@@ -12,8 +12,8 @@ import (
 // readPatcher builds a Patcher. Old files do not say their namespace, which then
 // is the one that the owning box implies.
 func readPatcher(o jsontree.Object, space string, depth int) (*Patcher, error) {
-	if depth > MaxNesting {
-		return nil, fmt.Errorf("%w: subpatchers are nested more than %d deep", ErrTooLarge, MaxNesting)
+	if depth > maxNesting {
+		return nil, fmt.Errorf("%w: subpatchers are nested more than %d deep", ErrTooLarge, maxNesting)
 	}
 	p := &Patcher{space: cmp.Or(o.String("classnamespace"), space), saved: o}
 	for i, item := range o.Array("boxes") {
@@ -67,7 +67,7 @@ func wholeNumber(v jsontree.Value) int {
 func rectFrom(a jsontree.Array) Rect {
 	var n [4]float64
 	for i := range min(len(a), 4) {
-		n[i] = max(-MaxCoordinate, min(jsontree.Number(a[i], 0), MaxCoordinate))
+		n[i] = max(-maxCoordinate, min(jsontree.Number(a[i], 0), maxCoordinate))
 	}
 	return Rect{n[0], n[1], n[2], n[3]}
 }

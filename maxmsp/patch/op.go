@@ -14,9 +14,9 @@ import (
 const (
 	// MaxOps is the most operations in one batch.
 	MaxOps = 2000
-	// MaxText is the longest text of a box, in bytes. Max cuts a longer symbol
+	// maxText is the longest text of a box, in bytes. Max cuts a longer symbol
 	// without a word.
-	MaxText = 16000
+	maxText = 16000
 )
 
 // An Action is what an [Op] does.

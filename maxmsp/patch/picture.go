@@ -14,9 +14,9 @@ import (
 	"github.com/backline/backline/maxmsp/internal/jsontree"
 )
 
-// MaxPictureSide is the longest side of a picture, in pixels. A larger patch is
+// maxPictureSide is the longest side of a picture, in pixels. A larger patch is
 // scaled down; draw a Region of it to read it.
-const MaxPictureSide = 3000
+const maxPictureSide = 3000
 
 // usualSide is the size up to which a small patch is enlarged.
 const usualSide = 1500
@@ -61,7 +61,7 @@ func (p *Patcher) Draw(w io.Writer, opts *DrawOptions) error {
 		area = marks.area(p)
 	}
 	longest := max(area.Width, area.Height)
-	paint := newPainter(area, min(2, max(1, usualSide/longest), MaxPictureSide/longest))
+	paint := newPainter(area, min(2, max(1, usualSide/longest), maxPictureSide/longest))
 	paint.fill(area, inkCanvas)
 	paint.patcher(p.graph(), marks, p.saved.Number("default_fontsize", 12), !o.Presentation)
 	if o.Before != nil {
@@ -276,7 +276,7 @@ func (p *painter) ports(n *node) {
 func (p *painter) box(n *node, size float64) {
 	r := n.Rect
 	inner := Rect{r.X + textMargin, r.Y + 3.5, r.Width - textMargin - 2, r.Height - 6}
-	words := text.Clip(n.Text, MaxText)
+	words := text.Clip(n.Text, maxText)
 	switch n.Kind {
 	case Comment, "live.comment":
 		if p.isDarkAt(point{inner.X + 2, inner.Y + 4}) {
@@ -331,12 +331,12 @@ func (p *painter) control(n *node, inner Rect) {
 			}
 		}
 	case n.source() != "":
-		p.paragraph(inner, text.Clip(n.source(), MaxText), 11, inkControl)
+		p.paragraph(inner, text.Clip(n.source(), maxText), 11, inkControl)
 	default:
 		detail, _ := n.attr("attr").(string)
 		if items, _ := n.attr("items").(jsontree.Array); len(items) > 0 {
 			detail, _ = attrText(items[0])
 		}
-		p.paragraph(inner, text.Clip(cmp.Or(n.Text, strings.TrimSpace(caption+" "+cmp.Or(n.file(), detail))), MaxText), 10, inkControl)
+		p.paragraph(inner, text.Clip(cmp.Or(n.Text, strings.TrimSpace(caption+" "+cmp.Or(n.file(), detail))), maxText), 10, inkControl)
 	}
 }

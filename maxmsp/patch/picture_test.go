@@ -51,7 +51,7 @@ func TestEachKindOfChangeHasItsColour(t *testing.T) {
 
 func TestAVastPatchMakesABoundedPicture(t *testing.T) {
 	f := build(t, func(b *Builder) { b.Chain(b.Object("", "cycle~").At(-9e5, 0), b.Object("", "*~").At(9e5, 50)) })
-	assert.LessOrEqual(t, drawn(t, f.Patcher, nil).Bounds().Dx(), MaxPictureSide)
+	assert.LessOrEqual(t, drawn(t, f.Patcher, nil).Bounds().Dx(), maxPictureSide)
 }
 
 // large returns a patch of chains of twenty boxes.

@@ -43,7 +43,7 @@ func OpenLibrary(ctx context.Context, roots ...string) (*Library, error) {
 // add indexes one page. Its place, the path from its package's folder down, tells
 // Gen's and RNBO's pages from Max's own pages of the same name.
 func (l *Library) add(path, place string) {
-	page, err := ReadPage(path)
+	page, err := readPage(path)
 	folders := strings.Split(strings.ToLower(filepath.ToSlash(place)), "/")
 	if err != nil || slices.Contains(folders, "rnbo") && !strings.HasPrefix(page.Name, "rnbo") {
 		return
@@ -75,7 +75,7 @@ func (l *Library) Page(ns Namespace, name string) (*Page, error) {
 	if !ok {
 		return nil, fmt.Errorf("ref: no reference page for %q: %w", name, fs.ErrNotExist)
 	}
-	return ReadPage(s.path)
+	return readPage(s.path)
 }
 
 // Search returns the pages that match the words of query, best first, each with

@@ -13,8 +13,8 @@ import (
 	"github.com/backline/backline/internal/text"
 )
 
-// MaxPageSize is the largest reference page that is read, in bytes.
-const MaxPageSize = 4 << 20
+// maxPageSize is the largest reference page that is read, in bytes.
+const maxPageSize = 4 << 20
 
 // ErrNotPage reports a file that is not a .maxref.xml reference page.
 var ErrNotPage = errors.New("not a Max reference page")
@@ -113,9 +113,9 @@ type xmlPage struct {
 	SeeAlso     []xmlEntry `xml:"seealsolist>seealso"`
 }
 
-// ReadPage reads a .maxref.xml file.
-func ReadPage(path string) (*Page, error) {
-	data, err := store.ReadFile(path, MaxPageSize)
+// readPage reads a .maxref.xml file.
+func readPage(path string) (*Page, error) {
+	data, err := store.ReadFile(path, maxPageSize)
 	if err != nil {
 		return nil, fmt.Errorf("ref: %w", err)
 	}

@@ -45,18 +45,18 @@ func (t tools) status(ctx context.Context, in instanceArg) (statusResult, error)
 		running = maxmsp.Harnesses{chosen}
 	}
 	if err != nil {
-		return statusResult{}, err
+		return statusResult{}, withCommands(err)
 	}
 	var out statusResult
 	if len(running) == 0 {
-		out.Hint = maxmsp.ErrNotRunning.Error()
+		out.Hint = withCommands(maxmsp.ErrNotRunning).Error()
 	}
 	for _, h := range running {
 		s := harnessStatus{Info: h.Hello}
 		s.Console = s.Console[max(0, len(s.Console)-listedConsole):]
 		switch {
 		case h.Err != nil:
-			s.Error = h.Err.Error()
+			s.Error = withCommands(h.Err).Error()
 		case len(s.SelfTest) == 0 && !s.Simulated:
 			out.Hint = "the self-test has not been run; ask the person to click Self-test in the harness"
 		}

@@ -76,7 +76,16 @@ func (t tools) harness(ctx context.Context, instance string) (maxmsp.Harness, er
 	if err != nil {
 		return maxmsp.Harness{}, err
 	}
-	return running.Choose(instance)
+	chosen, err := running.Choose(instance)
+	return chosen, withCommands(err)
+}
+
+// withCommands adds the server's commands to an error that they would mend.
+func withCommands(err error) error {
+	if errors.Is(err, maxmsp.ErrNotRunning) || errors.Is(err, maxmsp.ErrProtocol) {
+		return fmt.Errorf("%w. `mcpserver max install` installs the package. To try without Max, use --sim", err)
+	}
+	return err
 }
 
 // level returns a subpatcher and its path as results spell it.

@@ -83,6 +83,9 @@ func explain(err error) error {
 	if hands, ok := errors.AsType[*op1.HandsError](err); ok {
 		return mcp.NeedHands(hands.Reason, hands.Steps)
 	}
+	if errors.Is(err, op1.ErrHeld) {
+		return fmt.Errorf("%w. op1_tape stop stops the tape", err)
+	}
 	if errors.Is(err, tape.ErrLooping) {
 		return fmt.Errorf("%w. op1_tape loop_toggle switches the loop", err)
 	}

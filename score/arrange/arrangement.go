@@ -13,12 +13,12 @@ import (
 const (
 	// MaxBytes is the size of the largest JSON arrangement that is read.
 	MaxBytes = 8 << 20
-	// MaxBars is the length of the longest piece.
-	MaxBars = 4096
-	// MaxParts is the most parts in a piece.
-	MaxParts = 64
-	// MaxNodes is the most nodes in a JSON arrangement, and clips in one of its parts.
-	MaxNodes = 1024
+	// maxBars is the length of the longest piece.
+	maxBars = 4096
+	// maxParts is the most parts in a piece.
+	maxParts = 64
+	// maxNodes is the most nodes in a JSON arrangement, and clips in one of its parts.
+	maxNodes = 1024
 )
 
 const longestName = 40 // quoted in a message

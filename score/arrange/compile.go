@@ -47,8 +47,8 @@ func (a *Arrangement) compile() *compiler {
 	c.readSettings()
 	c.readSections()
 	c.readOrder()
-	if len(c.Parts) == 0 || len(c.Parts) > MaxParts {
-		c.problems.Add("nodes", `there are %d parts; give 1 to %d nodes of type "part"`, len(c.Parts), MaxParts)
+	if len(c.Parts) == 0 || len(c.Parts) > maxParts {
+		c.problems.Add("nodes", `there are %d parts; give 1 to %d nodes of type "part"`, len(c.Parts), maxParts)
 		return c
 	}
 	c.refuseTwins(namesOf(c.Parts, func(p Part) string { return p.Name }))
@@ -112,7 +112,7 @@ func (c *compiler) readSections() {
 	c.Sections = slices.Clone(c.Sections)
 	for i, s := range c.Sections {
 		c.Sections[i].Bars = cmp.Or(s.Bars, defaultBars)
-		if !c.problems.Within(nodePath(s.Name, "bars"), float64(c.Sections[i].Bars), 1, MaxBars) {
+		if !c.problems.Within(nodePath(s.Name, "bars"), float64(c.Sections[i].Bars), 1, maxBars) {
 			c.Sections[i].Bars = defaultBars
 		}
 	}
@@ -143,8 +143,8 @@ func (c *compiler) readOrder() {
 		case i < 0:
 			c.problems.Add(fmt.Sprintf("order[%d]", at), "%s", c.sections.missing(name))
 			continue
-		case c.piece.Bars+c.Sections[i].Bars > MaxBars:
-			c.problems.Add("order", "the piece is over the limit of %d bars", MaxBars)
+		case c.piece.Bars+c.Sections[i].Bars > maxBars:
+			c.problems.Add("order", "the piece is over the limit of %d bars", maxBars)
 			return
 		}
 		c.path = append(c.path, i)

@@ -94,8 +94,8 @@ func (r *reader) decode(path string, raw []byte, v any) bool {
 func (r *reader) members(path string, raw []byte) []lenient.Member {
 	members, err := lenient.Members(raw)
 	r.problems.Nest(path, err)
-	if len(members) > MaxNodes {
-		r.problems.Add(path, "%d entries are over the limit of %d", len(members), MaxNodes)
+	if len(members) > maxNodes {
+		r.problems.Add(path, "%d entries are over the limit of %d", len(members), maxNodes)
 		return nil
 	}
 	return members

@@ -102,14 +102,14 @@ func (c *client) call(ctx context.Context, path string, request, reply any) erro
 	}
 	defer response.Body.Close()
 
-	data, err := io.ReadAll(io.LimitReader(response.Body, MaxReply+1))
+	data, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
 	switch {
 	case response.StatusCode != http.StatusOK:
 		return c.refusal(response, data)
 	case err != nil:
 		return cmp.Or(gaveUp(ctx), errors.New("the reply broke off before its end; try again"))
-	case len(data) > MaxReply:
-		return fmt.Errorf("the reply is over %d KiB, and was not read", MaxReply>>10)
+	case len(data) > maxReply:
+		return fmt.Errorf("the reply is over %d KiB, and was not read", maxReply>>10)
 	case json.Unmarshal(data, reply) != nil:
 		return fmt.Errorf("the reply is cut off or is not this API's JSON; check that %s is the right URL", c.base)
 	}

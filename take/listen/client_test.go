@@ -109,7 +109,7 @@ func TestEachRefusalSaysWhatToDoAndIsNotRetried(t *testing.T) {
 func TestABrokenReplyIsAnError(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		"is cut off":   replying(200, `{"choices":[{"message":{"content":"a pia`),
-		"over 256 KiB": replying(200, strings.Repeat(" ", MaxReply)+"{}"),
+		"over 256 KiB": replying(200, strings.Repeat(" ", maxReply)+"{}"),
 		"broke off": func(w http.ResponseWriter, _ *http.Request) {
 			w.Header().Set("Content-Length", "500")
 			fmt.Fprint(w, "{}")

@@ -16,13 +16,13 @@ import (
 
 // The limits on a request.
 const (
-	MinExcerpt  = time.Second
-	MaxExcerpt  = 30 * time.Second
-	MaxQuestion = 1500 // characters
-	MinTokens   = 256
-	MaxTokens   = 4096
-	// MaxReply is the size of the largest reply that is read, in bytes.
-	MaxReply = 256 << 10
+	minExcerpt  = time.Second
+	maxExcerpt  = 30 * time.Second
+	maxQuestion = 1500 // characters
+	minTokens   = 256
+	maxTokens   = 4096
+	// maxReply is the size of the largest reply that is read, in bytes.
+	maxReply = 256 << 10
 )
 
 const (
@@ -38,9 +38,10 @@ const (
 
 // A Request is what to ask about an excerpt.
 type Request struct {
-	// Question is a neutral request to describe the sounds, unless set.
+	// Question is a neutral request to describe the sounds, unless set. It holds up to 1,500 characters.
 	Question string
-	// MaxTokens bounds the answer together with the model's thinking. It is 2048 unless set.
+	// MaxTokens bounds the answer together with the model's thinking. It is
+	// from 256 to 4096, and 2048 unless set.
 	MaxTokens int
 }
 
@@ -74,15 +75,15 @@ type Usage struct {
 // Check reports everything that Describe would refuse in an excerpt and a request, which may be nil.
 func Check(excerpt *take.Audio, r *Request) error {
 	var problems []error
-	if length := excerpt.Duration().Round(time.Millisecond); length < MinExcerpt || length > MaxExcerpt {
-		problems = append(problems, fmt.Errorf("listen: the excerpt lasts %v; choose from %v to %v", length, MinExcerpt, MaxExcerpt))
+	if length := excerpt.Duration().Round(time.Millisecond); length < minExcerpt || length > maxExcerpt {
+		problems = append(problems, fmt.Errorf("listen: the excerpt lasts %v; choose from %v to %v", length, minExcerpt, maxExcerpt))
 	}
 	request := r.withDefaults()
-	if n := utf8.RuneCountInString(request.Question); n > MaxQuestion {
-		problems = append(problems, fmt.Errorf("listen: the question has %d characters; shorten it to %d", n, MaxQuestion))
+	if n := utf8.RuneCountInString(request.Question); n > maxQuestion {
+		problems = append(problems, fmt.Errorf("listen: the question has %d characters; shorten it to %d", n, maxQuestion))
 	}
-	if request.MaxTokens < MinTokens || request.MaxTokens > MaxTokens {
-		problems = append(problems, fmt.Errorf("listen: %d tokens is outside %d to %d", request.MaxTokens, MinTokens, MaxTokens))
+	if request.MaxTokens < minTokens || request.MaxTokens > maxTokens {
+		problems = append(problems, fmt.Errorf("listen: %d tokens is outside %d to %d", request.MaxTokens, minTokens, maxTokens))
 	}
 	return errors.Join(problems...)
 }

@@ -25,16 +25,16 @@ func newGemini(o Options) (*Listener, error) {
 	if o.Key == "" {
 		return nil, fmt.Errorf("%w for Gemini", ErrNoKey)
 	}
-	base, err := parseBase(o.URL, DefaultGeminiURL)
+	base, err := parseBase(o.URL, defaultGeminiURL)
 	if err != nil {
 		return nil, err
 	}
 	if base.Scheme != "https" && !isLoopback(base) {
 		return nil, errors.New("the key would travel unencrypted; give Gemini an https URL")
 	}
-	model := strings.TrimPrefix(strings.ToLower(cmp.Or(o.Model, DefaultGeminiModel)), "models/")
+	model := strings.TrimPrefix(strings.ToLower(cmp.Or(o.Model, defaultGeminiModel)), "models/")
 	if !geminiModel.MatchString(model) {
-		return nil, fmt.Errorf("the model's name is not like %s", DefaultGeminiModel)
+		return nil, fmt.Errorf("the model's name is not like %s", defaultGeminiModel)
 	}
 	c := newClient(base, o.Key)
 	c.header.Set("x-goog-api-key", o.Key)

@@ -21,9 +21,9 @@ const (
 
 // The defaults for Options.
 const (
-	DefaultLocalURL    = "http://localhost:8080/v1"
-	DefaultGeminiURL   = "https://generativelanguage.googleapis.com/v1beta"
-	DefaultGeminiModel = "gemini-3.1-pro-preview"
+	defaultLocalURL    = "http://localhost:8080/v1"
+	defaultGeminiURL   = "https://generativelanguage.googleapis.com/v1beta"
+	defaultGeminiModel = "gemini-3.1-pro-preview"
 )
 
 var (
@@ -35,7 +35,7 @@ var (
 
 // Options say where the model is.
 type Options struct {
-	// URL is the base of the API, such as DefaultLocalURL.
+	// URL is the base of the API, such as "http://localhost:8080/v1".
 	URL string
 	// Model names the model. A local server that has only one needs no name.
 	Model string

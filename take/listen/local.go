@@ -15,7 +15,7 @@ type local struct {
 }
 
 func newLocal(o Options) (*Listener, error) {
-	base, err := parseBase(o.URL, DefaultLocalURL)
+	base, err := parseBase(o.URL, defaultLocalURL)
 	if err != nil {
 		return nil, err
 	}

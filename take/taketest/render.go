@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/backline/backline/internal/cc"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
 )
@@ -73,7 +72,7 @@ func press(timeline *score.Timeline) []score.TimedNote {
 			notes = append(notes, score.TimedNote{Pitch: score.Pitch(e.Number), Velocity: e.Value, Start: e.At, End: timeline.Length})
 		case e.Kind == score.NoteOff:
 			released[e.Number] = true
-		case e.Kind == score.Control && e.Number == cc.SustainPedal:
+		case e.Kind == score.Control && e.Number == score.SustainPedal:
 			pedal = e.Value >= 64
 		}
 		if !pedal {

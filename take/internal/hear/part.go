@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/backline/backline/internal/cc"
 	"github.com/backline/backline/score"
 )
 
@@ -53,7 +52,7 @@ func NewPart(timeline *score.Timeline) *Part {
 func (p *Part) pedal(timeline *score.Timeline) {
 	var changes []float64 // down, up, down, ...
 	for _, e := range timeline.Events {
-		if e.Kind == score.Control && e.Number == cc.SustainPedal && (e.Value >= 64) == (len(changes)%2 == 0) {
+		if e.Kind == score.Control && e.Number == score.SustainPedal && (e.Value >= 64) == (len(changes)%2 == 0) {
 			changes = append(changes, e.At.Seconds())
 		}
 	}
