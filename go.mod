@@ -13,6 +13,7 @@ require (
 	github.com/mark3labs/mcp-go v1.10.0
 	github.com/mewkiz/flac v1.0.14
 	github.com/natefinch/atomic v1.0.1
+	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/stretchr/testify v1.12.1
 	gitlab.com/gomidi/midi/v2 v2.3.24

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/backline/backline/internal/clientconfig"
+	"github.com/backline/backline/examples/mcpserver/internal/clientconfig"
 )
 
 type clientFile struct {

@@ -11,21 +11,22 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backline/backline/examples/mcpserver/internal/cli"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/tooltest"
 )
 
 // simulated connects to a server with every tool, on fresh simulators.
-func simulated(t *testing.T, f flags) (*tooltest.Client, *app) {
+func simulated(t *testing.T, f cli.Flags) (*tooltest.Client, *cli.App) {
 	t.Helper()
 	f.Sim, f.Toolsets = true, []string{"all"}
 	if f.Home == "" {
 		f.Home = t.TempDir()
 	}
-	a, err := newApp(t.Context(), f, strings.NewReader(""), io.Discard, io.Discard)
+	a, err := cli.NewApp(t.Context(), drivers, f, strings.NewReader(""), io.Discard, io.Discard)
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, a.close()) })
-	server, err := a.server()
+	t.Cleanup(func() { require.NoError(t, a.Close()) })
+	server, err := a.Server()
 	require.NoError(t, err)
 	return tooltest.Connect(t, server), a
 }
@@ -42,7 +43,7 @@ func guideTexts(t *testing.T, c *tooltest.Client) map[string]string {
 var example = regexp.MustCompile("(?s)```json (\\w+)\n(.*?)```")
 
 func TestEveryExampleInTheGuidesWorks(t *testing.T) {
-	c, _ := simulated(t, flags{})
+	c, _ := simulated(t, cli.Flags{})
 	texts := guideTexts(t, c)
 	for _, topic := range strings.Fields("quickstart overview workflow score drums arrangement sounds effects sampler sequencers listening engines device manual midi mixer max") {
 		assert.Contains(t, texts, topic)
@@ -53,7 +54,7 @@ func TestEveryExampleInTheGuidesWorks(t *testing.T) {
 	for topic, text := range texts {
 		t.Run(topic, func(t *testing.T) {
 			t.Parallel()
-			c, _ := simulated(t, flags{})
+			c, _ := simulated(t, cli.Flags{})
 			for _, call := range example.FindAllStringSubmatch(text, -1) {
 				r := c.Call(call[1], call[2])
 				assert.NotEqual(t, false, r.Get("ok"), "%s: %s", call[1], r.Text)
@@ -68,7 +69,7 @@ func TestEveryExampleInTheGuidesWorks(t *testing.T) {
 var toolLike = regexp.MustCompile(`\b(op1|xr18|max|get|list|use|compile|validate|import|export|view|measure|compare|cancel|sim)_[a-z0-9_]*[a-z0-9]\b`)
 
 func TestEveryToolThatAModelIsToldOfExists(t *testing.T) {
-	c, _ := simulated(t, flags{})
+	c, _ := simulated(t, cli.Flags{})
 	var hello struct{ Instructions string }
 	c.Request("initialize", `{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"t","version":"1"}}`, &hello)
 	assert.Less(t, len(hello.Instructions), 2000)

@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/backline/backline/drums"
+	"github.com/backline/backline/examples/mcpserver/internal/cli"
 	"github.com/backline/backline/internal/kitmap"
 )
 
 func TestTheGuidesGridsAndAuthoredKitsAgreeOnTheLayout(t *testing.T) {
-	c, _ := simulated(t, flags{})
+	c, _ := simulated(t, cli.Flags{})
 	texts := guideTexts(t, c)
 	findTable := regexp.MustCompile(`\| Drum \| Keys.*\n(\|.*\n)+`).FindString
 	table := findTable(texts["drums"])

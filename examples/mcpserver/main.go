@@ -6,40 +6,18 @@ package main
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
 
-	"github.com/alecthomas/kong"
+	"github.com/backline/backline/examples/mcpserver/internal/cli"
 )
 
-type cli struct {
-	Flags flags `embed:""`
-
-	Serve  serveCmd  `cmd:"" default:"withargs" group:"Serving" help:"Serve MCP over stdio, or over HTTP. This is the default."`
-	Call   callCmd   `cmd:"" group:"Serving" help:"Run one tool and print its result as JSON."`
-	Tools  toolsCmd  `cmd:"" group:"Serving" help:"List the tools that the flags select."`
-	Status statusCmd `cmd:"" group:"Serving" help:"Say what is connected, and what to do about what is not."`
-
-	Mode        modeCmd        `cmd:"" group:"Your controls" help:"Show the mode, or switch between freeform and guided."`
-	Constraints constraintsCmd `cmd:"" group:"Your controls" help:"Show, set or clear the limits of guided mode."`
-	Settings    settingsCmd    `cmd:"" group:"Your controls" help:"Show or set the MIDI channel, the latency and the listeners."`
-	Secret      secretCmd      `cmd:"" group:"Your controls" help:"Store or remove a key, such as GEMINI_API_KEY."`
-	Confirm     confirmCmd     `cmd:"" group:"Your controls" help:"Show and apply a guarded change that waits for you."`
-
-	Config configCmd `cmd:"" group:"Setting up" help:"Print or write the entry that registers this server with a chat client."`
-	Import importCmd `cmd:"" group:"Setting up" help:"Copy in what op-bridge and xr18-mcp left in their folders."`
-	Check  checkCmd  `cmd:"" group:"Setting up" help:"Run the conformance suite on a device and print a report to share."`
-	Max    maxCmd    `cmd:"" group:"Setting up" help:"Install the harness for Max."`
-	Sim    simCmd    `cmd:"" group:"Setting up" help:"Run or reset the simulators."`
-}
-
-type simCmd struct {
-	XR18  simXR18Cmd  `cmd:"" name:"xr18" help:"Run the simulated mixer on its own, for any OSC client."`
-	Reset simResetCmd `cmd:"" help:"Make the simulators as new. Nothing is deleted."`
+// drivers are the devices that --devices can name. Each has a file here.
+var drivers = []cli.Driver{
+	{Name: "op1", Open: openOP1},
+	{Name: "xr18", Open: openXR18},
+	{Name: "max", Open: openMax},
 }
 
 func main() {
@@ -47,54 +25,5 @@ func main() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal kills
-	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	os.Exit(cli.Run(ctx, drivers, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
-
-// errReported ends a command that has already said what went wrong.
-var errReported = errors.New("failed")
-
-// exit is how kong's --help leaves run without ending the process.
-type exit int
-
-// run returns the exit status: 1 for a failure, 2 for a wrong command line.
-func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) (status int) {
-	defer func() {
-		if p := recover(); p != nil {
-			code, ok := p.(exit)
-			if !ok {
-				panic(p)
-			}
-			status = int(code)
-		}
-	}()
-	var c cli
-	parser := kong.Must(&c, kong.Name("mcpserver"), kong.Description(description), kong.Writers(stdout, stderr),
-		kong.Exit(func(code int) { panic(exit(code)) }), kong.Vars{"version": versionText()},
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true}))
-	command, err := parser.Parse(args)
-	if err != nil {
-		fmt.Fprintf(stderr, "mcpserver: %v\nRun \"mcpserver --help\" for the commands and flags.\n", err)
-		return 2
-	}
-	a, err := newApp(ctx, c.Flags, stdin, stdout, stderr)
-	if err == nil {
-		err = errors.Join(command.Run(a), a.close())
-	}
-	if err == nil {
-		return 0
-	}
-	if !errors.Is(err, errReported) {
-		fmt.Fprintf(stderr, "mcpserver: %v\n", err)
-	}
-	return 1
-}
-
-const description = `backline's MCP server, for a Teenage Engineering OP-1 field, a Behringer XR18 and Max.
-
-Register it with a chat client:
-
-    mcpserver config claude-desktop --write
-
-Try a tool with no hardware:
-
-    mcpserver call op1_hold_chord '{"pitches":["C4","E4"]}' --sim`

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backline/backline/examples/mcpserver/internal/cli"
 	"github.com/backline/backline/mcp"
 )
 
@@ -52,7 +53,7 @@ func newShell(t *testing.T) shell { return shell{t, t.TempDir()} }
 
 func (s shell) typing(stdin string, args ...string) outcome {
 	var stdout, stderr bytes.Buffer
-	status := run(s.t.Context(), append(args, "--home", s.home), strings.NewReader(stdin), &stdout, &stderr)
+	status := cli.Run(s.t.Context(), drivers, append(args, "--home", s.home), strings.NewReader(stdin), &stdout, &stderr)
 	return outcome{status, stdout.String(), stderr.String()}
 }
 
@@ -221,4 +222,18 @@ func skipIfShort(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it starts many servers")
 	}
+}
+
+func TestTheModeAndConstraintsAreShownOnlyWithTheOP1(t *testing.T) {
+	s := newShell(t)
+	s.succeeds("mode", "guided")
+	status := func(devices string) map[string]json.RawMessage {
+		return decoded[map[string]json.RawMessage](t, s.succeeds("call", "get_status", "--sim", "--devices", devices))
+	}
+	with, without := status("op1"), status("max")
+	assert.JSONEq(t, `"guided"`, string(with["mode"]))
+	assert.Contains(t, with, "constraints")
+	assert.NotContains(t, without, "mode")
+	assert.NotContains(t, without, "constraints")
+	assert.JSONEq(t, `"default"`, string(without["session"]))
 }

@@ -8,12 +8,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/backline/backline/examples/mcpserver/internal/cli"
 )
 
 // maxCommand runs one command on the simulated Max, as a new process would.
 func maxCommand(t *testing.T, home string, args ...string) string {
 	var stdout, stderr strings.Builder
-	status := run(t.Context(), append(args, "--sim", "--devices", "max", "--home", home), strings.NewReader(""), &stdout, &stderr)
+	status := cli.Run(t.Context(), drivers, append(args, "--sim", "--devices", "max", "--home", home), strings.NewReader(""), &stdout, &stderr)
 	require.Zero(t, status, stderr.String())
 	return stdout.String()
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/backline/backline/examples/mcpserver/internal/cli"
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/mcp/op1tools"
 	"github.com/backline/backline/op1"
@@ -14,21 +15,21 @@ import (
 	"github.com/backline/backline/session"
 )
 
-func openOP1(a *app) (*device, error) {
-	var d device
+func openOP1(room cli.Room) (*cli.Device, error) {
+	var d cli.Device
 	var port op1.Port
 	var opts op1tools.Options
-	if a.Sim {
-		sim := op1test.New(&op1test.Options{Speed: a.SimSpeed, Dir: a.home.DevicePath("op1")})
+	if room.Sim {
+		sim := op1test.New(&op1test.Options{Speed: room.SimSpeed, Dir: room.Home.DevicePath("op1")})
 		port, opts.Probe, opts.Drive = sim, probeSim(sim), sim
-		d.hands = func(ctx context.Context, in handsArgs) (any, error) { return a.op1Hands(ctx, sim, in) }
+		d.Hands = func(ctx context.Context, in cli.HandsArgs) (any, error) { return op1Hands(ctx, room.Home, sim, in) }
 	} else {
 		unit := usb.New(nil)
 		port, opts.Probe = unit, probeUSB(unit)
 	}
-	unit := a.home.OP1(port)
-	d.check = func(c *checkCmd) error { return a.checkOP1(c, unit, port) }
-	d.toolsets, d.hush = op1tools.Toolsets(a.home, unit, &opts), unit.Close
+	unit := room.Home.OP1(port)
+	d.Check = func(ctx context.Context, person cli.Person) error { return checkOP1(ctx, person, unit, port) }
+	d.Toolsets, d.Silence = op1tools.Toolsets(room.Home, unit, &opts), unit.Close
 	return &d, nil
 }
 
@@ -52,12 +53,12 @@ func probeSim(sim *op1test.Sim) func(context.Context) (op1.Info, error) {
 	}
 }
 
-func (a *app) op1Hands(ctx context.Context, sim *op1test.Sim, in handsArgs) (detail any, err error) {
+func op1Hands(ctx context.Context, home *session.Home, sim *op1test.Sim, in cli.HandsArgs) (detail any, err error) {
 	if lenient.Key(in.Action) == lenient.Key("play_keys") {
 		if !in.Score.Given() {
 			return nil, errors.New("play_keys needs a score")
 		}
-		song, warnings, err := in.Score.Load(ctx, a.home)
+		song, warnings, err := in.Score.Load(ctx, home)
 		if err != nil {
 			return nil, err
 		}
@@ -74,19 +75,19 @@ func (a *app) op1Hands(ctx context.Context, sim *op1test.Sim, in handsArgs) (det
 }
 
 // checkOP1 holds the device's lock, so that no server plays during the check.
-func (a *app) checkOP1(c *checkCmd, unit *session.OP1, port op1.Port) error {
-	return unit.Use(a.ctx, "check op1", func(ctx context.Context, dev *op1.Device) error {
+func checkOP1(ctx context.Context, person cli.Person, unit *session.OP1, port op1.Port) error {
+	return unit.Use(ctx, "check op1", func(ctx context.Context, dev *op1.Device) error {
 		if hold := dev.Beliefs().Hold; hold != nil {
 			return fmt.Errorf("the tape may be armed (%s), and the check's notes would start it; stop the tape first", hold.Reason)
 		}
-		play := c.mayChange(a, "The check can play a few short notes to find the MIDI channel. The tape must not be armed, or they would be recorded.")
+		play := person.Allows("The check can play a few short notes to find the MIDI channel. The tape must not be armed, or they would be recorded.")
 		report, err := op1test.Conform(ctx, port, &op1test.ConformOptions{Play: play})
 		if report == nil {
 			return err
 		}
-		fmt.Fprintln(a.stdout, report)
+		person.Tell(report)
 		if report.MIDIChannel != 0 && report.MIDIChannel != dev.Channel() {
-			fmt.Fprintf(a.stdout, "The unit listens on MIDI channel %d, and backline sends on %d. Run: mcpserver settings set midi_channel=%[1]d\n", report.MIDIChannel, dev.Channel())
+			person.Tell(fmt.Sprintf("The unit listens on MIDI channel %d, and backline sends on %d. Run: mcpserver settings set midi_channel=%[1]d", report.MIDIChannel, dev.Channel()))
 		}
 		return err
 	})

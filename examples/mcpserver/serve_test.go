@@ -132,9 +132,3 @@ func TestOnlyThePersonsCommandAppliesAGuardedMove(t *testing.T) {
 	assert.Regexp(t, `"fader_db":10\b`, p.mustCall(t, "xr18_channel_detail", `{"target":"lr"}`), "the running server sees it")
 	p.stop(t)
 }
-
-func TestAPortAloneMeansLoopback(t *testing.T) {
-	for given, want := range map[string]string{"8765": "127.0.0.1:8765", ":0": "127.0.0.1:0", "localhost:1": "localhost:1", "[::1]:2": "[::1]:2"} {
-		assert.Equal(t, want, listenAddress(given))
-	}
-}

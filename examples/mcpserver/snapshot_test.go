@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backline/backline/examples/mcpserver/internal/cli"
 	"github.com/backline/backline/mcp"
 )
 
@@ -153,7 +154,7 @@ func grammar(prefix string, node *kong.Node) (lines []string) {
 
 func TestTheCommandLineIsAsRecorded(t *testing.T) {
 	const path = "testdata/commandline.txt"
-	lines := grammar("mcpserver", kong.Must(new(cli), kong.Vars{"version": ""}).Model.Node)
+	lines := grammar("mcpserver", kong.Must(new(cli.Commands), kong.Vars{"version": ""}).Model.Node)
 	recorded, err := os.ReadFile(path)
 	require.NoError(t, err)
 	for line := range strings.Lines(string(recorded)) {

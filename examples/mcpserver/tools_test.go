@@ -83,7 +83,8 @@ func checkArguments(t *testing.T, tool mcp.ToolInfo, arguments []string, complet
 
 func TestTheDefaultListsAreSmallEnough(t *testing.T) {
 	s := newShell(t)
-	for _, device := range deviceNames() {
+	for _, driver := range drivers {
+		device := driver.Name
 		tools, size := s.tools("--devices", device), 0
 		for _, tool := range tools {
 			compact, err := json.Marshal(struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/backline/backline/examples/mcpserver/internal/cli"
 	"github.com/backline/backline/mcp"
 )
 
@@ -27,10 +28,10 @@ Required arguments are **bold**. A tool with ` + "`wait`" + ` becomes a job when
 
 func TestTheToolsPageIsAsRecorded(t *testing.T) {
 	s := newShell(t)
-	a, err := newApp(t.Context(), flags{Home: s.home, Sim: true}, nil, io.Discard, io.Discard)
+	a, err := cli.NewApp(t.Context(), drivers, cli.Flags{Home: s.home, Sim: true}, nil, io.Discard, io.Discard)
 	require.NoError(t, err)
-	defer a.close()
-	sets, err := a.toolsets()
+	defer a.Close()
+	sets, err := a.AllToolsets()
 	require.NoError(t, err)
 	tools := s.tools("--toolsets", "all", "--sim")
 

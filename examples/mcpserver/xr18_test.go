@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/backline/backline/examples/mcpserver/internal/cli"
 	"github.com/backline/backline/xr18/xr18test"
 )
 
@@ -55,7 +56,7 @@ func TestTheSimulatedMixerOnItsOwnIsReachedThroughTheVariables(t *testing.T) {
 	ended := make(chan int)
 	go func() {
 		defer stdout.Close()
-		ended <- run(ctx, []string{"sim", "xr18", "--listen", "127.0.0.1:0", "--model", "XR16", "--home", s.home}, nil, stdout, stdout)
+		ended <- cli.Run(ctx, drivers, []string{"sim", "xr18", "--listen", "127.0.0.1:0", "--model", "XR16", "--home", s.home}, nil, stdout, stdout)
 	}()
 	defer func() { stop(); assert.Zero(t, <-ended) }()
 	line, err := bufio.NewReader(said).ReadString('\n')

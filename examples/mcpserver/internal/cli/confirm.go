@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"encoding/json"
@@ -16,7 +16,7 @@ type confirmCmd struct {
 	ID string `arg:"" optional:"" help:"The id that the refused call gave. Without it, what is waiting is listed."`
 }
 
-func (c *confirmCmd) Run(a *app) error {
+func (c *confirmCmd) Run(a *App) error {
 	bare, err := mcp.NewServer(a.home, nil, nil) // which devices it takes is not yet known
 	if err != nil {
 		return err
@@ -55,7 +55,7 @@ type serverSettings struct {
 	Variables  map[string]string `json:"variables"`
 }
 
-func (a *app) serverSettings() serverSettings {
+func (a *App) serverSettings() serverSettings {
 	return serverSettings{a.Devices, a.AllowDir, a.AllowAdmin, a.SimSpeed, a.variables}
 }
 
@@ -77,7 +77,7 @@ func mixerVariables() map[string]string {
 }
 
 // serverFor returns a server that is set up as the one which kept a call waiting.
-func (a *app) serverFor(p mcp.Pending) (*mcp.Server, error) {
+func (a *App) serverFor(p mcp.Pending) (*mcp.Server, error) {
 	if p.Settings != nil {
 		var s serverSettings
 		if err := json.Unmarshal(p.Settings, &s); err != nil {
@@ -90,5 +90,5 @@ func (a *app) serverFor(p mcp.Pending) (*mcp.Server, error) {
 	if err := a.settle(); err != nil {
 		return nil, err
 	}
-	return a.server()
+	return a.Server()
 }

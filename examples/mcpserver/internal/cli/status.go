@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"encoding/json"
@@ -13,8 +13,8 @@ type statusCmd struct {
 	JSON bool `name:"json" help:"Print what get_status gives a model."`
 }
 
-func (c *statusCmd) Run(a *app) error {
-	server, err := a.server()
+func (c *statusCmd) Run(a *App) error {
+	server, err := a.Server()
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 
 type importCmd struct{}
 
-func (importCmd) Run(a *app) error {
+func (importCmd) Run(a *App) error {
 	sources := migrate.Sources(a.home.Path())
 	if len(sources) == 0 {
 		fmt.Fprintln(a.stdout, "op-bridge and xr18-mcp left nothing in their default folders.")
@@ -31,7 +31,7 @@ func (importCmd) Run(a *app) error {
 	return failed
 }
 
-func (a *app) inherit(source migrate.Source) error {
+func (a *App) inherit(source migrate.Source) error {
 	other, err := session.Open(source.Dir, nil)
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func (a *app) inherit(source migrate.Source) error {
 	return err
 }
 
-func (a *app) importNotices() (notices []string) {
+func (a *App) importNotices() (notices []string) {
 	for _, source := range migrate.Waiting(a.home.Path()) {
 		notices = append(notices, fmt.Sprintf(`%s left files in %s; "mcpserver import" copies them in`, source.Name, source.Dir))
 	}

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -21,13 +21,13 @@ func terminal(stream any) (fd int, ok bool) {
 	return int(f.Fd()), term.IsTerminal(int(f.Fd()))
 }
 
-func (a *app) interactive() bool {
+func (a *App) interactive() bool {
 	_, ok := terminal(a.stdin)
 	return ok
 }
 
 // ask prints a question on stderr and returns the line typed, or "" if there is none.
-func (a *app) ask(question string) string {
+func (a *App) ask(question string) string {
 	fmt.Fprint(a.stderr, question+" ")
 	if a.answers == nil {
 		a.answers = bufio.NewReader(a.stdin)
@@ -46,7 +46,7 @@ func (a *app) ask(question string) string {
 }
 
 // agrees asks a question whose answer is no unless it is yes.
-func (a *app) agrees(question string) bool {
+func (a *App) agrees(question string) bool {
 	answer := strings.ToLower(a.ask(question + " [y/N]"))
 	return answer == "y" || answer == "yes"
 }

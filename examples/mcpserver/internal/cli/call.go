@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -19,18 +19,18 @@ type callCmd struct {
 	Arguments string `arg:"" optional:"" name:"json" help:"Its arguments: JSON, @FILE, or - for stdin."`
 }
 
-func (c *callCmd) Run(a *app) error {
+func (c *callCmd) Run(a *App) error {
 	args, err := c.read(a.stdin)
 	if err != nil {
 		return err
 	}
-	server, err := a.server()
+	server, err := a.Server()
 	if err != nil {
 		return err
 	}
 	result := server.Call(a.showProgress(), c.Tool, args)
 	if a.ctx.Err() != nil {
-		err = a.hush()
+		err = a.silence()
 	}
 	return errors.Join(err, a.printResult(c.Tool, result))
 }
@@ -54,7 +54,7 @@ func (c *callCmd) read(stdin io.Reader) ([]byte, error) {
 }
 
 // showProgress reports on stderr at each new stage and each tenth of the way.
-func (a *app) showProgress() context.Context {
+func (a *App) showProgress() context.Context {
 	lastStage, lastTenth := "", 0
 	return session.WithProgress(a.ctx, func(stage string, fraction float64) {
 		tenth := int(fraction * 10)
@@ -67,7 +67,7 @@ func (a *app) showProgress() context.Context {
 	})
 }
 
-func (a *app) printResult(tool string, r mcp.Result) error {
+func (a *App) printResult(tool string, r mcp.Result) error {
 	if r.PNG != nil {
 		var err error
 		if r.JSON, err = a.storePicture(tool, r); err != nil {
@@ -90,7 +90,7 @@ func (a *app) printResult(tool string, r mcp.Result) error {
 
 // storePicture gives a picture that has no file one, since a terminal cannot
 // show it, and returns its caption with the file's "path".
-func (a *app) storePicture(tool string, r mcp.Result) (json.RawMessage, error) {
+func (a *App) storePicture(tool string, r mcp.Result) (json.RawMessage, error) {
 	var caption map[string]json.RawMessage
 	if err := json.Unmarshal(r.JSON, &caption); err != nil || caption["path"] != nil {
 		return r.JSON, err

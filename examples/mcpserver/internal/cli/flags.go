@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"fmt"
@@ -13,8 +13,8 @@ import (
 	"github.com/backline/backline/internal/text"
 )
 
-// flags are valid after any command.
-type flags struct {
+// Flags are valid after any command.
+type Flags struct {
 	Devices    []string         `placeholder:"op1,xr18,max" help:"The devices to work with (default: all)."`
 	Sim        bool             `help:"Use the simulators, and open nothing real."`
 	SimSpeed   float64          `placeholder:"X" help:"The simulated OP-1's speed: 1 is real time (default: as fast as it can)."`
@@ -30,28 +30,28 @@ type flags struct {
 }
 
 // settle checks the flags and puts them into one spelling.
-func (f *flags) settle() error {
+func (a *App) settle() error {
 	var chosen []string
-	for _, given := range f.Devices {
+	for _, given := range a.Devices {
 		name := text.Fold(given)
 		switch {
 		case name == "all":
-			chosen = append(chosen, deviceNames()...)
-		case !slices.Contains(deviceNames(), name):
-			return fmt.Errorf("--devices: %q is not a device; use %s", given, strings.Join(deviceNames(), ", "))
+			chosen = append(chosen, a.deviceNames()...)
+		case !slices.Contains(a.deviceNames(), name):
+			return fmt.Errorf("--devices: %q is not a device; use %s", given, strings.Join(a.deviceNames(), ", "))
 		}
 		chosen = append(chosen, name)
 	}
-	f.Devices = slices.DeleteFunc(deviceNames(), func(name string) bool { return chosen != nil && !slices.Contains(chosen, name) })
-	if !(f.SimSpeed == 0 || f.SimSpeed >= 0.01 && f.SimSpeed <= 1e6) {
-		return fmt.Errorf("--sim-speed: %g is not a speed; use 1 for real time, more for faster, or 0 for as fast as it can", f.SimSpeed)
+	a.Devices = slices.DeleteFunc(a.deviceNames(), func(name string) bool { return chosen != nil && !slices.Contains(chosen, name) })
+	if !(a.SimSpeed == 0 || a.SimSpeed >= 0.01 && a.SimSpeed <= 1e6) {
+		return fmt.Errorf("--sim-speed: %g is not a speed; use 1 for real time, more for faster, or 0 for as fast as it can", a.SimSpeed)
 	}
-	for i, dir := range f.AllowDir {
+	for i, dir := range a.AllowDir {
 		abs, err := store.Abs(dir)
 		if info, missing := os.Stat(abs); err != nil || missing != nil || !info.IsDir() {
 			return fmt.Errorf("--allow-dir: %s is not a folder", dir)
 		}
-		f.AllowDir[i] = abs
+		a.AllowDir[i] = abs
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/backline/backline/internal/clientconfig"
+	"github.com/backline/backline/examples/mcpserver/internal/clientconfig"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 )
@@ -23,7 +23,7 @@ type configCmd struct {
 
 const defaultPort = "8765"
 
-func (c *configCmd) Run(a *app) error {
+func (c *configCmd) Run(a *App) error {
 	for _, notice := range buildNotices() {
 		fmt.Fprintln(a.stderr, notice)
 	}
@@ -59,7 +59,7 @@ func (c *configCmd) Run(a *app) error {
 	return err
 }
 
-func printEntry(a *app, client clientconfig.Client, path string, entry clientconfig.Server) error {
+func printEntry(a *App, client clientconfig.Client, path string, entry clientconfig.Server) error {
 	content, err := client.Merge(nil, entry)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func printEntry(a *app, client clientconfig.Client, path string, entry clientcon
 	return err
 }
 
-func writeEntry(a *app, client clientconfig.Client, path string, entry clientconfig.Server) error {
+func writeEntry(a *App, client clientconfig.Client, path string, entry clientconfig.Server) error {
 	backup, err := client.Write(path, entry)
 	if backup != "" {
 		fmt.Fprintln(a.stdout, "The old file is kept as", backup)
@@ -81,11 +81,11 @@ func writeEntry(a *app, client clientconfig.Client, path string, entry clientcon
 	return err
 }
 
-func (a *app) askDevices() error {
+func (a *App) askDevices() error {
 	if a.devicesGiven {
 		return nil
 	}
-	answer := a.ask(fmt.Sprintf("Which devices do you have (%s)? [all]", strings.Join(deviceNames(), ", ")))
+	answer := a.ask(fmt.Sprintf("Which devices do you have (%s)? [all]", strings.Join(a.deviceNames(), ", ")))
 	if !a.interactive() {
 		fmt.Fprintln(a.stderr)
 	}
@@ -95,8 +95,8 @@ func (a *app) askDevices() error {
 
 // fitToolsets switches toolsets off until the tools number no more than limit.
 // Each device keeps its first toolset longest.
-func (a *app) fitToolsets(limit int) error {
-	server, err := a.server()
+func (a *App) fitToolsets(limit int) error {
+	server, err := a.Server()
 	if err != nil || limit == 0 || len(server.Tools()) <= limit {
 		return err
 	}
@@ -104,14 +104,14 @@ func (a *app) fitToolsets(limit int) error {
 		fmt.Fprintf(a.stderr, "These toolsets have %d tools, and the client takes %d.\n", len(server.Tools()), limit)
 		return nil
 	}
-	sets, err := a.toolsets()
+	sets, err := a.AllToolsets()
 	if err != nil {
 		return err
 	}
 	var dropped []string
 	for _, set := range byImportance(sets) {
 		a.Toolsets = append(a.Toolsets, set.Name)
-		if server, err = a.server(); err != nil {
+		if server, err = a.Server(); err != nil {
 			return err
 		} else if len(server.Tools()) > limit {
 			a.Toolsets, dropped = a.Toolsets[:len(a.Toolsets)-1], append(dropped, set.Name)
@@ -136,7 +136,7 @@ func byImportance(sets []mcp.Toolset) []mcp.Toolset {
 	return sets
 }
 
-func (c *configCmd) entry(a *app, client clientconfig.Client) (clientconfig.Server, error) {
+func (c *configCmd) entry(a *App, client clientconfig.Client) (clientconfig.Server, error) {
 	command, err := os.Executable()
 	if err != nil {
 		return clientconfig.Server{}, err
@@ -158,7 +158,7 @@ func (c *configCmd) entry(a *app, client clientconfig.Client) (clientconfig.Serv
 	return c.overHTTP(a, entry)
 }
 
-func (c *configCmd) overHTTP(a *app, entry clientconfig.Server) (clientconfig.Server, error) {
+func (c *configCmd) overHTTP(a *App, entry clientconfig.Server) (clientconfig.Server, error) {
 	address, err := url.Parse(cmp.Or(c.URL, "http://127.0.0.1:"+defaultPort))
 	if err != nil || address.Host == "" {
 		return entry, fmt.Errorf("--url: %q is not an address like https://name.example/mcp", c.URL)
@@ -187,14 +187,14 @@ func (c *configCmd) overHTTP(a *app, entry clientconfig.Server) (clientconfig.Se
 }
 
 // arguments gives the flags that make another process like this one.
-func (a *app) arguments() []string {
+func (a *App) arguments() []string {
 	var args []string
 	add := func(when bool, words ...string) {
 		if when {
 			args = append(args, words...)
 		}
 	}
-	add(len(a.Devices) < len(devices), "--devices", strings.Join(a.Devices, ","))
+	add(len(a.Devices) < len(a.drivers), "--devices", strings.Join(a.Devices, ","))
 	add(a.Sim, "--sim")
 	add(a.SimSpeed != 0, "--sim-speed", strconv.FormatFloat(a.SimSpeed, 'g', -1, 64))
 	add(a.homeMoved(), "--home", a.home.Path())

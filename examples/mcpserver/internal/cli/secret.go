@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -19,7 +19,7 @@ type secretSetCmd struct {
 	Rest []string `arg:"" optional:"" hidden:""`
 }
 
-func (c *secretSetCmd) Run(a *app) error {
+func (c *secretSetCmd) Run(a *App) error {
 	if len(c.Rest) > 0 || strings.Contains(c.Name, "=") {
 		return errors.New("give only the key's name; the value is asked for, so that it stays out of your shell's history")
 	}
@@ -36,7 +36,7 @@ func (c *secretSetCmd) Run(a *app) error {
 	return nil
 }
 
-func (a *app) askUnseen(question string) (string, error) {
+func (a *App) askUnseen(question string) (string, error) {
 	fd, ok := terminal(a.stdin)
 	if !ok {
 		defer fmt.Fprintln(a.stderr)
@@ -52,4 +52,4 @@ type secretClearCmd struct {
 	Name string `arg:"" help:"The key's name."`
 }
 
-func (c *secretClearCmd) Run(a *app) error { return a.home.SetSecret(a.ctx, c.Name, "") }
+func (c *secretClearCmd) Run(a *App) error { return a.home.SetSecret(a.ctx, c.Name, "") }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -20,8 +20,8 @@ type serveCmd struct {
 	HTTP string `name:"http" placeholder:"ADDR" help:"Serve Streamable HTTP at /mcp. A port alone, such as 8765, means loopback."`
 }
 
-func (c *serveCmd) Run(a *app) error {
-	server, err := a.server()
+func (c *serveCmd) Run(a *App) error {
+	server, err := a.Server()
 	if err != nil {
 		return err
 	}
@@ -30,12 +30,12 @@ func (c *serveCmd) Run(a *app) error {
 	}
 	debug.FreeOSMemory() // what building the schemas took; the server may now idle for hours
 	if c.HTTP != "" {
-		return errors.Join(a.serveHTTP(server, c.HTTP), a.hush())
+		return errors.Join(a.serveHTTP(server, c.HTTP), a.silence())
 	}
 	if a.interactive() {
 		fmt.Fprintln(a.stderr, `mcpserver: waiting for an MCP client on stdin. For the other commands, run "mcpserver --help".`)
 	}
-	return errors.Join(server.ServeStdio(a.ctx, a.stdin, a.stdout), a.hush())
+	return errors.Join(server.ServeStdio(a.ctx, a.stdin, a.stdout), a.silence())
 }
 
 // listenAddress takes an address with no host as loopback, never as every interface.
@@ -49,7 +49,7 @@ func listenAddress(given string) string {
 const tokenName = "BACKLINE_TOKEN"
 
 // token returns the token for HTTP, making and keeping one the first time.
-func (a *app) token() (string, error) {
+func (a *App) token() (string, error) {
 	if os.Getenv(tokenName) == "" { // two servers starting at once must make one token
 		unlock, err := store.Lock(a.ctx, a.home.Path("token.lock"))
 		if err != nil {
@@ -65,7 +65,7 @@ func (a *app) token() (string, error) {
 	return token, a.home.SetSecret(a.ctx, tokenName, token)
 }
 
-func (a *app) serveHTTP(server *mcp.Server, address string) error {
+func (a *App) serveHTTP(server *mcp.Server, address string) error {
 	token, err := a.token()
 	if err != nil {
 		return err

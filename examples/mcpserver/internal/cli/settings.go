@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"encoding/json"
@@ -19,7 +19,7 @@ type modeCmd struct {
 	Mode string `arg:"" optional:"" help:"freeform ignores the constraints; guided enforces them."`
 }
 
-func (c *modeCmd) Run(a *app) error {
+func (c *modeCmd) Run(a *App) error {
 	config, err := a.home.Config()
 	if c.Mode != "" && text.Fold(c.Mode) != "show" {
 		config, err = a.home.UpdateConfig(a.ctx, func(config *session.Config) error {
@@ -37,7 +37,7 @@ type constraintsCmd struct {
 	Words []string `arg:"" optional:"" name:"show|set|clear" help:"show; set NAME=VALUE ...; clear [NAME ...]. For example: set key='E dorian' allowed_slots='synth 2,drum 1'"`
 }
 
-func (c *constraintsCmd) Run(a *app) error {
+func (c *constraintsCmd) Run(a *App) error {
 	names, err := keysOf(op1.Constraints{})
 	if err != nil {
 		return err
@@ -58,7 +58,7 @@ type settingsCmd struct {
 	Words []string `arg:"" optional:"" name:"show|set|clear" help:"show; set NAME=VALUE ...; clear [NAME ...]. For example: set midi_channel=3"`
 }
 
-func (c *settingsCmd) Run(a *app) error {
+func (c *settingsCmd) Run(a *App) error {
 	config, err := edit(a, c.Words, lenient.Names[session.Settings](), func(config *session.Config) *session.Settings { return &config.Settings })
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (c *settingsCmd) Run(a *app) error {
 
 // edit carries out "show", "set NAME=VALUE ..." or "clear [NAME ...]" on one
 // part of the configuration, by way of its JSON.
-func edit[T any](a *app, words, names []string, part func(*session.Config) *T) (session.Config, error) {
+func edit[T any](a *App, words, names []string, part func(*session.Config) *T) (session.Config, error) {
 	changes, err := parseEdit(words, names)
 	if err != nil {
 		return session.Config{}, err

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/internal/text"
@@ -30,12 +31,16 @@ func (c Client) Merge(old []byte, s Server) ([]byte, error) {
 	if s.URL != "" && c.urlKey == "" {
 		return nil, fmt.Errorf("%s starts its servers itself, and takes no URL", c.Name)
 	}
-	old = text.Decode(old)
+	decoded := text.Decode(old)
+	if !utf8.Valid(old) && bytes.ContainsRune(decoded, utf8.RuneError) {
+		return nil, errors.New("it is not in UTF-8, and rewriting it would spoil its accented letters")
+	}
+	old = decoded
 	switch {
 	case c.Format == JSON:
 		return c.mergeJSON(old, s)
 	case c.Format == TOML:
-		return mergeTOML(string(old), s)
+		return mergeTOML(old, s)
 	case c.Format == YAML:
 		address, err := url.Parse(s.URL)
 		if err != nil {
@@ -50,7 +55,7 @@ func (c Client) Merge(old []byte, s Server) ([]byte, error) {
 }
 
 // quote writes a string or a list of them as JSON, which TOML and YAML also read.
-func quote[T string | []string](v T) json.RawMessage {
+func quote(v any) json.RawMessage {
 	data, _ := json.Marshal(v) // strings always encode
 	return data
 }

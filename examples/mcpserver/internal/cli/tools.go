@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"encoding/json"
@@ -11,8 +11,8 @@ type toolsCmd struct {
 	JSON bool `name:"json" help:"Print the descriptions and schemas as JSON."`
 }
 
-func (c *toolsCmd) Run(a *app) error {
-	server, err := a.server()
+func (c *toolsCmd) Run(a *App) error {
+	server, err := a.Server()
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package clientconfig
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,24 +44,69 @@ func TestMergingKeepsWhatThePersonHad(t *testing.T) {
 
 func TestATOMLTableIsUpdatedAndAllElseStays(t *testing.T) {
 	const old = "model = \"m\" # mine\n\n[mcp_servers.backline]\ncommand = \"old\"\nargs = [\n  \"x\",\n]\ntool_timeout_sec = 120\n[mcp_servers.backline.env]\nA = \"1\"\nXR18_HOST = \"old\"\n\n[mcp_servers.backline2]\ncommand = \"y\"\n"
-	assert.Equal(t, `model = "m" # mine
+	const want = `model = "m" # mine
+
+[mcp_servers.backline]
+args = ["--sim"]
+command = "C:\\go bin\\mcpserver"
+tool_timeout_sec = 120
+[mcp_servers.backline.env]
+XR18_HOST = "127.0.0.1"
+A = "1"
 
 [mcp_servers.backline2]
 command = "y"
+`
+	assert.Equal(t, want, merge(t, "codex", old, started))
+	assert.Equal(t, want, merge(t, "codex", want, started))
+	windows := strings.NewReplacer("\n", "\r\n")
+	assert.Equal(t, windows.Replace(want), merge(t, "codex", windows.Replace(old), started))
+	assert.Equal(t, `model = "m" # mine
 
 [mcp_servers.backline]
-command = "C:\\go bin\\mcpserver"
-args = ["--sim"]
+bearer_token_env_var = "BACKLINE_TOKEN"
+url = "http://127.0.0.1:8765/mcp"
 tool_timeout_sec = 120
 
-[mcp_servers.backline.env]
-A = "1"
-XR18_HOST = "127.0.0.1"
-`, merge(t, "codex", old, started))
-	once := merge(t, "codex", old, started)
-	assert.Equal(t, once, merge(t, "codex", once, started))
-	_, err := mergeTOML("[mcp_servers.backline]\nenv = { A = \"1\" }\n", started)
-	assert.ErrorContains(t, err, "inline")
+[mcp_servers.backline2]
+command = "y"
+`, merge(t, "codex", old, served))
+}
+
+func TestWhatOnlyLooksLikeOurTOMLEntryIsKept(t *testing.T) {
+	const entry = "\n[mcp_servers.backline]\nargs = []\ncommand = \"m\"\n"
+	for _, old := range []string{
+		"notes = \"\"\"\n[mcp_servers.backline]\ncommand = \"mine\"\n\n\"\"\"\n",
+		"[aliases]\nbackline = \"band\"\n",
+		"[\"mcp_servers.backline\"]\ncommand = \"mine\"\n",
+		"limit = nan\nwhen = 1979-05-27T07:32:00-08:00\n[[profiles]]\nrows = [\n[\"a\"]\n]\n",
+	} {
+		assert.Equal(t, old+entry, merge(t, "codex", old, Server{Command: "m"}))
+	}
+	const next = "# theirs\n[projects.\"/a=b,c\"]\ncommand = \"mine\"\n"
+	assert.Equal(t, "['mcp_servers' . \"backline\"] # ours\nargs = []\ncommand = \"m\"\n"+next,
+		merge(t, "codex", "['mcp_servers' . \"backline\"] # ours\n  'command' = '''\nold''' # gone\n"+next, Server{Command: "m"}))
+}
+
+func TestATOMLFileThatCannotBeEditedSafelyIsLeftAlone(t *testing.T) {
+	c, err := Find("codex")
+	require.NoError(t, err)
+	path := filepath.Join(t.TempDir(), "config.toml")
+	for old, why := range map[string]string{
+		"[mcp_servers.backline]\nenv = { A = \"1\" }\n":   "inline",
+		"mcp_servers = { other = { command = \"x\" } }\n": "inline",
+		"[[mcp_servers]]\nname = \"x\"\n":                 "changing something else",
+		"[[mcp_servers.backline]]\nname = \"x\"\n":        "changing something else",
+		"a = 1\nmodel = \"m\n":                            "not valid TOML: line 2",
+		"name = \"Zo\xeb\"\n":                             "not in UTF-8",
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(old), 0o600))
+		_, err := c.Write(path, started)
+		require.ErrorContains(t, err, why, old)
+		kept, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Equal(t, old, string(kept))
+	}
 }
 
 func TestWriteBacksUpFirstAndLeavesCommentedFilesAlone(t *testing.T) {

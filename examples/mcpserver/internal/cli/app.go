@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -16,9 +16,10 @@ import (
 	"github.com/backline/backline/session"
 )
 
-// An app is what every command works with.
-type app struct {
-	flags
+// An App is what every command works with.
+type App struct {
+	Flags
+	drivers        []Driver
 	devicesGiven   bool
 	homeExisted    bool
 	variables      map[string]string // the mixer's, from the environment
@@ -27,69 +28,33 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	answers        *bufio.Reader // stdin, once a question has been asked
-	opened         map[string]*device
+	opened         map[string]*Device
 }
 
-// A device is one piece of the room, real or simulated. Making one contacts nothing.
-type device struct {
-	toolsets []mcp.Toolset
-	// hands does what a person would, on the simulator.
-	hands func(context.Context, handsArgs) (any, error)
-	// check runs the conformance suite and prints its report.
-	check func(*checkCmd) error
-	// hush, if set, stops what this process left running on purpose, such as
-	// the tape. It is called when a server ends, and not after a single call.
-	hush func() error
-	// close, if set, releases the device.
-	close func() error
-}
-
-var devices = []struct {
-	name string
-	open func(*app) (*device, error)
-}{
-	{"op1", openOP1},
-	{"xr18", openXR18},
-	{"max", openMax},
-}
-
-func deviceNames() (names []string) {
-	for _, d := range devices {
-		names = append(names, d.name)
+// NewApp checks the flags and opens the home.
+func NewApp(ctx context.Context, drivers []Driver, f Flags, stdin io.Reader, stdout, stderr io.Writer) (*App, error) {
+	a := &App{
+		Flags: f, drivers: drivers, devicesGiven: f.Devices != nil, variables: mixerVariables(),
+		ctx: ctx, stdin: stdin, stdout: stdout, stderr: stderr, opened: map[string]*Device{},
 	}
-	return names
-}
-
-func newApp(ctx context.Context, f flags, stdin io.Reader, stdout, stderr io.Writer) (*app, error) {
-	given := f.Devices != nil
-	if err := f.settle(); err != nil {
+	if err := a.settle(); err != nil {
 		return nil, err
 	}
-	home, err := session.Open(f.Home, &session.Options{Simulated: f.Sim})
-	existed := err == nil && store.Exists(home.Path())
-	return &app{flags: f, devicesGiven: given, homeExisted: existed, variables: mixerVariables(), ctx: ctx, home: home, stdin: stdin, stdout: stdout, stderr: stderr, opened: map[string]*device{}}, err
+	var err error
+	a.home, err = session.Open(f.Home, &session.Options{Simulated: f.Sim})
+	a.homeExisted = err == nil && store.Exists(a.home.Path())
+	return a, err
 }
 
-// device returns the device with that name, making it the first time.
-func (a *app) device(name string) (*device, error) {
-	if a.opened[name] == nil {
-		d, err := devices[slices.Index(deviceNames(), name)].open(a)
-		if err != nil {
-			return nil, err
-		}
-		a.opened[name] = d
-	}
-	return a.opened[name], nil
-}
-
-func (a *app) toolsets() ([]mcp.Toolset, error) {
+// AllToolsets returns the toolsets of the chosen devices, whether they are on or off.
+func (a *App) AllToolsets() ([]mcp.Toolset, error) {
 	sets := taketools.Toolsets(a.home)
 	for _, name := range a.Devices {
 		d, err := a.device(name)
 		if err != nil {
 			return nil, err
 		}
-		sets = append(sets, d.toolsets...)
+		sets = append(sets, d.Toolsets...)
 	}
 	if a.Sim {
 		sets = append(sets, a.simToolset())
@@ -97,8 +62,9 @@ func (a *app) toolsets() ([]mcp.Toolset, error) {
 	return sets, nil
 }
 
-func (a *app) server() (*mcp.Server, error) {
-	sets, err := a.toolsets()
+// Server returns the server that the flags describe.
+func (a *App) Server() (*mcp.Server, error) {
+	sets, err := a.AllToolsets()
 	if err != nil {
 		return nil, err
 	}
@@ -121,13 +87,13 @@ func (a *app) server() (*mcp.Server, error) {
 	})
 }
 
-func (a *app) homeMoved() bool {
+func (a *App) homeMoved() bool {
 	return a.Home != "" || os.Getenv("BACKLINE_HOME") != "" || os.Getenv("OP_BRIDGE_HOME") != ""
 }
 
 // homeNotices warns of a home that was named and is not there. It may have been
 // renamed, and a new one starts without the person's constraints.
-func (a *app) homeNotices() []string {
+func (a *App) homeNotices() []string {
 	if !a.homeMoved() || a.homeExisted {
 		return nil
 	}
@@ -135,7 +101,7 @@ func (a *app) homeNotices() []string {
 }
 
 // confirmCommand is the command that reaches this server's home and devices.
-func (a *app) confirmCommand() string {
+func (a *App) confirmCommand() string {
 	words := []string{"mcpserver", "confirm"}
 	if a.Sim {
 		words = append(words, "--sim")
@@ -146,23 +112,23 @@ func (a *app) confirmCommand() string {
 	return strings.Join(words, " ")
 }
 
-// close lets jobs fall quiet before their devices go.
-func (a *app) close() error {
+// Close lets jobs fall quiet before their devices go.
+func (a *App) Close() error {
 	err := a.home.Close()
 	for _, d := range a.opened {
-		if d.close != nil {
-			err = errors.Join(err, d.close())
+		if d.Close != nil {
+			err = errors.Join(err, d.Close())
 		}
 	}
 	return err
 }
 
-// hush ends the jobs and stops what is still sounding.
-func (a *app) hush() error {
+// silence ends the jobs and stops what is still sounding.
+func (a *App) silence() error {
 	err := a.home.Close()
 	for _, d := range a.opened {
-		if d.hush != nil {
-			err = errors.Join(err, d.hush())
+		if d.Silence != nil {
+			err = errors.Join(err, d.Silence())
 		}
 	}
 	return err

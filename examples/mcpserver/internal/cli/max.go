@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/backline/backline/maxmsp/harness"
+)
+
+type maxCmd struct {
+	Install maxInstallCmd `cmd:"" help:"Write the harness as a Max package."`
+}
+
+type maxInstallCmd struct {
+	Dir string `arg:"" optional:"" type:"path" help:"Max's Packages folder (default: that of each Max 9 and Max 8 in Documents)."`
+}
+
+func (c *maxInstallCmd) Run(a *App) error {
+	folders := []string{c.Dir}
+	switch {
+	case c.Dir != "":
+	case a.Sim:
+		folders = []string{a.home.DevicePath("max", "Packages")}
+	default:
+		if folders = harness.PackageFolders(); len(folders) == 0 {
+			return errors.New(`there is no "Max 9" or "Max 8" folder in Documents; start Max once, or name its Packages folder: mcpserver max install DIR`)
+		}
+	}
+	for _, folder := range folders {
+		dir, err := harness.Install(folder)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintln(a.stdout, "Installed", dir)
+	}
+	fmt.Fprint(a.stdout, `
+1. Restart Max, and unlock your patch.
+2. Right-click it, and choose Paste From > backline > backline harness.
+   In Max 8, or Live before 12.2, choose "backline harness Max8".
+3. Lock the patch and click Self-test. "mcpserver status" then shows the patch.
+`)
+	return nil
+}
