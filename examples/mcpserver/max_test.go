@@ -47,6 +47,6 @@ func TestCheckMaxPassesOnTheSimulator(t *testing.T) {
 		t.Skip("600 boxes in the interpreter are slow under the race detector")
 	}
 	report := maxCommand(t, t.TempDir(), "check", "max")
-	assert.Contains(t, report, "pass       a 600-box canvas arrives whole")
+	assert.Contains(t, report, "ok    a 600-box canvas arrives whole")
 	assert.NotContains(t, report, "skip  ")
 }
