@@ -1,6 +1,7 @@
 package audiofile
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 )
@@ -22,12 +24,14 @@ type converter struct {
 	// sure says that a file which it cannot read is damaged, and not just foreign to it.
 	sure bool
 	args func(demuxer, in, out string) []string
+	// list, if set, gives the arguments that make it describe a file's streams.
+	list func(demuxer, in string) []string
 }
 
 // converters are in order of preference.
 var converters = []converter{
-	{"ffmpeg", true, ffmpegArgs},
-	{"afconvert", false, func(_, in, out string) []string { return []string{"-f", "WAVE", "-d", "LEF32", in, out} }},
+	{"ffmpeg", true, ffmpegArgs, ffmpegInput},
+	{"afconvert", false, func(_, in, out string) []string { return []string{"-f", "WAVE", "-d", "LEF32", in, out} }, nil},
 }
 
 // find returns the path of the program, or "" if it is not installed.
@@ -45,12 +49,48 @@ func (c converter) find() string {
 	return ""
 }
 
-// ffmpegArgs names the format, so that no file is taken for a playlist that leads to others.
+// ffmpegInput names the format, so that no file is taken for a playlist that leads to others.
+func ffmpegInput(demuxer, in string) []string {
+	return []string{"-nostdin", "-protocol_whitelist", "file", "-f", demuxer, "-i", "file:" + in}
+}
+
 func ffmpegArgs(demuxer, in, out string) []string {
-	return []string{
-		"-nostdin", "-v", "error", "-protocol_whitelist", "file", "-f", demuxer, "-i", "file:" + in,
-		"-map", "0:a:0", "-c:a", "pcm_f32le", "-rf64", "auto", "-fs", strconv.FormatInt(maxConverted, 10), "file:" + out,
+	return append(ffmpegInput(demuxer, in),
+		"-v", "error", "-map", "0:a:0", "-c:a", "pcm_f32le", "-rf64", "auto", "-fs", strconv.FormatInt(maxConverted, 10), "file:"+out)
+}
+
+var audioStream = regexp.MustCompile(`(?m)^ +Stream #0:\S+ Audio:`)
+
+// omissions warns of what a conversion leaves out with no complaint.
+func (c converter) omissions(ctx context.Context, file *io.SectionReader, demuxer, in string) (warnings []string) {
+	if demuxer == "ogg" && !oggEnds(file) {
+		warnings = append(warnings, "the file is cut short: its last page does not end the stream")
 	}
+	if c.list == nil {
+		return warnings
+	}
+	listing, _ := exec.CommandContext(ctx, c.find(), c.list(demuxer, in)...).CombinedOutput() // it fails for want of an output
+	if streams := len(audioStream.FindAll(listing, -1)); streams > 1 {
+		warnings = append(warnings, fmt.Sprintf("the file holds %d audio streams, and only the first was read; bring each as a file of its own", streams))
+	}
+	return warnings
+}
+
+// oggEnds reports whether the last page of an Ogg file is whole and has the end-of-stream flag (RFC 3533).
+func oggEnds(file *io.SectionReader) bool {
+	const header, endOfStream = 27, 0x04
+	const reach = 1 << 17 // the longest page, and a tag after it
+	tail, _ := readUpTo(file, max(0, file.Size()-reach), reach)
+	at := bytes.LastIndex(tail, []byte("OggS\x00"))
+	if at < 0 || len(tail)-at < header {
+		return false
+	}
+	page := tail[at:]
+	size := header + int(page[header-1])
+	for _, segment := range page[header:min(size, len(page))] {
+		size += int(segment)
+	}
+	return page[5]&endOfStream != 0 && size <= len(page)
 }
 
 // convert decodes a file with the first converter that is installed. With none, its error is format.
@@ -91,6 +131,9 @@ func (c converter) run(ctx context.Context, dir string, file *io.SectionReader, 
 		f, err := openConverted(ctx, out)
 		if err == nil && complaints > 0 {
 			f.Warnings = append(f.Warnings, "the file is cut short or damaged: "+c.program+" passed over some of it")
+		}
+		if err == nil {
+			f.Warnings = append(f.Warnings, c.omissions(ctx, file, format.demuxer, in)...)
 		}
 		if !errors.Is(err, ErrDamaged) {
 			return f, err

@@ -117,3 +117,21 @@ func TestACancelEndsTheConverter(t *testing.T) {
 	assert.ErrorIs(t, err, context.DeadlineExceeded)
 	assertEmpty(t, temp)
 }
+
+func TestAnOggThatIsCutAnywhereSaysSo(t *testing.T) {
+	for _, name := range []string{"a.ogg", "a.opus"} {
+		ogg := encoded(t, sweep+":d=5", name)
+		lastPage := bytes.LastIndex(ogg, []byte("OggS"))
+		for _, size := range []int{len(ogg) * 2 / 3, lastPage, lastPage + 10, len(ogg) - 1} {
+			f, _ := readAll(t, ogg[:size])
+			assert.Contains(t, strings.Join(f.Warnings, " "), "cut short", "%s at %d of %d", name, size, len(ogg))
+		}
+	}
+}
+
+func TestStreamsThatAreNotReadAreCounted(t *testing.T) {
+	for _, name := range []string{"a.m4a", "a.ogg", "a.webm"} {
+		f, _ := readAll(t, encoded(t, sweep, name, "-map", "0", "-map", "0"))
+		assert.Contains(t, strings.Join(f.Warnings, " "), "holds 2 audio streams", name)
+	}
+}
