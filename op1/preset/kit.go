@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sort"
 
 	"github.com/backline/backline/drums"
@@ -71,7 +72,7 @@ func NewKit(ctx context.Context, name string, samples []Sample, opts *KitOptions
 	b := newBuilder(TypeKit, name, o.Common)
 	if len(samples) > KitKeys {
 		return nil, fmt.Errorf("%w: there are %d, and a kit holds %d sounds and %.0f s in all; choose from: %s",
-			ErrTooMany, len(samples), KitKeys, bankLimit(o.channels()).Seconds(), listNames(samples))
+			ErrTooMany, len(samples), KitKeys, bankLimit(o.channels()).Seconds(), listNames(samples, 5000))
 	}
 	b.checkSamples(samples, o)
 	if len(b.problems) > 0 {
@@ -84,6 +85,9 @@ func NewKit(ctx context.Context, name string, samples []Sample, opts *KitOptions
 	var skipped []error
 	frames, limit := 0, bankLimit(o.channels())
 	for i, s := range samples {
+		if s.leftOut != nil && !slices.Contains(skipped, s.leftOut) {
+			skipped = append(skipped, s.leftOut)
+		}
 		p, err := b.loadPad(ctx, s, o)
 		switch {
 		case ctx.Err() != nil:

@@ -2,6 +2,7 @@ package preset
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -26,6 +27,9 @@ type Sample struct {
 	// Key, from [drums.LowKey] to [drums.HighKey], is where it goes. 0 leaves that to [NewKit].
 	Key score.Pitch
 	KeyOptions
+
+	// leftOut names what else is in the folder that it was found in.
+	leftOut error
 }
 
 func (s Sample) name() string { return filepath.Base(s.Path) }
@@ -82,9 +86,8 @@ func (b *builder) checkSamples(samples []Sample, o KitOptions) {
 	}
 }
 
-// listNames names as many samples as fit in a result.
-func listNames(samples []Sample) string {
-	const room = 5000 // bytes
+// listNames names as many samples as fit in room, which is in bytes.
+func listNames(samples []Sample, room int) string {
 	var names []string
 	size := 0
 	for i, s := range samples {
@@ -105,7 +108,8 @@ var audioExtensions = []string{
 }
 
 // FindSamples turns paths into samples. A folder stands for the audio files
-// directly in it, in the order that a file browser shows.
+// directly in it, in the order that a file browser shows. [NewKit] names the
+// rest of it, such as subfolders, in [Draft.Skipped].
 func FindSamples(paths ...string) ([]Sample, error) {
 	var samples []Sample
 	for _, path := range paths {
@@ -128,37 +132,47 @@ func (s Sample) Expand() ([]Sample, error) {
 	if !info.IsDir() {
 		return []Sample{s}, nil
 	}
-	files, err := audioFiles(s.Path)
-	samples := make([]Sample, len(files))
-	for i, file := range files {
-		samples[i] = Sample{Path: file, KeyOptions: s.KeyOptions}
+	samples, others, err := readFolder(s.Path)
+	if err != nil {
+		return nil, err
+	}
+	var leftOut error
+	if len(others) > 0 {
+		leftOut = fmt.Errorf("left out of %s, as folders or files not named as audio: %s; to use one, give its own path", s.name(), listNames(others, 300))
+	}
+	if len(samples) == 0 {
+		return nil, errors.Join(fmt.Errorf("preset: %s has no WAV, AIFF, FLAC, MP3 or other audio files directly in it; name the folder that holds them", s.Path), leftOut)
+	}
+	for i := range samples {
+		samples[i].KeyOptions, samples[i].leftOut = s.KeyOptions, leftOut
 		if s.Key != 0 {
 			samples[i].Key = s.Key + score.Pitch(i)
 		}
 	}
-	return samples, err
+	return samples, nil
 }
 
-func audioFiles(dir string) ([]string, error) {
+// readFolder returns a folder's audio files, and whatever else a person sees in it.
+func readFolder(dir string) (audio, others []Sample, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
-		return nil, fmt.Errorf("preset: %w", err)
+		return nil, nil, fmt.Errorf("preset: %w", err)
 	}
-	var files []string
 	order := map[string]string{}
 	for _, e := range entries {
-		// macOS leaves "._kick.wav" beside a file, and an OP-Z "~kick.aif".
-		hidden := strings.HasPrefix(e.Name(), ".") || strings.HasPrefix(e.Name(), "~")
-		if !hidden && !e.IsDir() && slices.Contains(audioExtensions, strings.ToLower(filepath.Ext(e.Name()))) {
-			file := filepath.Join(dir, e.Name())
-			files, order[file] = append(files, file), sortKey(e.Name())
+		s := Sample{Path: filepath.Join(dir, e.Name())}
+		switch {
+		case strings.HasPrefix(e.Name(), ".") || strings.HasPrefix(e.Name(), "~"):
+			// macOS leaves "._kick.wav" beside a file, and an OP-Z "~kick.aif".
+		case !e.IsDir() && slices.Contains(audioExtensions, strings.ToLower(filepath.Ext(e.Name()))):
+			audio = append(audio, s)
+			order[s.Path] = sortKey(e.Name())
+		default:
+			others = append(others, s)
 		}
 	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("preset: %s has no WAV, AIFF, FLAC, MP3 or other audio files directly in it; name the folder that holds them", dir)
-	}
-	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(order[a], order[b]) })
-	return files, nil
+	slices.SortStableFunc(audio, func(a, b Sample) int { return cmp.Compare(order[a.Path], order[b.Path]) })
+	return audio, others, nil
 }
 
 var digits = regexp.MustCompile(`\d+`)

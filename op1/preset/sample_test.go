@@ -215,3 +215,19 @@ func TestOnlyMissingAudioIsAProblemAndSpareBytesAreKept(t *testing.T) {
 		assert.Equal(t, data, encode(t, p))
 	}
 }
+
+func TestWhatAFolderHoldsBesidesItsAudioFilesIsNamed(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "Snares"), 0o755))
+	_, err := preset.FindSamples(dir)
+	require.ErrorContains(t, err, "Snares")
+
+	for _, name := range []string{"kick.wav", "tom.wav", "clap", ".hidden"} {
+		require.NoError(t, ping(100, 0).WriteWAV(filepath.Join(dir, name)))
+	}
+	found, err := preset.FindSamples(dir)
+	require.NoError(t, err)
+	skipped := newKit(t, found, nil).Skipped
+	require.Len(t, skipped, 1)
+	assert.ErrorContains(t, skipped[0], ": Snares, clap;")
+}
