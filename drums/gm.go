@@ -31,16 +31,21 @@ func (l *layout) gmRole(note score.Pitch) role {
 
 // Place returns a copy of a score in which each hit that names a General MIDI
 // drum is on this kit's key for that drum. A drum that the kit lacks is played
-// by the one most like it, and the warnings say which. A nil Kit has every role
-// on its default key.
+// by the one most like it, and the warnings say which. They also name the empty
+// keys that other notes fall on. A nil Kit has every role on its default key.
 func (k *Kit) Place(s *score.Score) (placed *score.Score, warnings []string) {
 	l := k.layout()
 	placed = new(*s)
 	placed.Notes = slices.Clone(s.Notes)
 	keys := map[score.Pitch]score.Pitch{}
 	var lacking []string
+	var empty []score.Pitch
 	for i, n := range placed.Notes {
 		if n.GMDrum <= 0 {
+			if l.holds[n.Pitch] == silent && !slices.Contains(empty, n.Pitch) {
+				empty = append(empty, n.Pitch)
+				warnings = append(warnings, fmt.Sprintf("the notes on key %d will be silent, since the kit leaves it empty", n.Pitch))
+			}
 			continue
 		}
 		if keys[n.GMDrum] == 0 {

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -9,11 +10,15 @@ import (
 const longestGuess = 80
 
 // Nearest returns the candidate that word most likely meant, or "" when none
-// is close.
+// is close. One that starts with the word is nearer than any that does not.
 func Nearest(word string, candidates []string) string {
 	folded := Fold(Clip(word, longestGuess))
 	w := []rune(folded)
 	best, bestCost := "", max(2, len(w)/3)+1
+	longer := slices.DeleteFunc(slices.Clone(candidates), func(c string) bool { return !strings.HasPrefix(Fold(c), folded) })
+	if len(w) >= 3 && len(longer) > 0 {
+		return slices.MinFunc(longer, func(a, b string) int { return len(a) - len(b) })
+	}
 	for _, candidate := range candidates {
 		c := Fold(Clip(candidate, longestGuess))
 		cost := distance(w, []rune(c))

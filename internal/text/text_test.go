@@ -38,3 +38,9 @@ func TestNearestGuessesSlipsOnly(t *testing.T) {
 	}
 	assert.Equal(t, "use one of attack, release, sustain_pedal, fx1", Suggest("banana", names))
 }
+
+func TestANameThatStartsAnotherIsNearest(t *testing.T) {
+	names := []string{"pan", "main", "gain_db_limit", "gain_db"}
+	assert.Equal(t, "gain_db", Nearest("Gain", names))
+	assert.Equal(t, "pan", Nearest("pam", names))
+}

@@ -66,15 +66,26 @@ func (s *Studio) Kit(slot int) (kit *drums.Kit, known bool, err error) {
 // OnKit moves a score's General MIDI drums to their keys on a drum slot, as for
 // [Studio.Kit], and warns of those that the kit lacks.
 func (s *Studio) OnKit(song *score.Score, slot int) (*score.Score, []string, error) {
-	if !slices.ContainsFunc(song.Notes, func(n score.Note) bool { return n.GMDrum != 0 }) {
+	if !namesDrums(song) {
 		return song, nil, nil
 	}
+	return s.onKit(song, slot)
+}
+
+func namesDrums(song *score.Score) bool {
+	return slices.ContainsFunc(song.Notes, func(n score.Note) bool { return n.GMDrum != 0 })
+}
+
+func (s *Studio) onKit(song *score.Score, slot int) (*score.Score, []string, error) {
 	kit, _, err := s.Kit(slot)
 	if err != nil {
 		return nil, nil, err
 	}
-	placed, lacking := kit.Place(song)
-	return placed, append(lines(kit.Warnings()), lacking...), nil
+	placed, warnings := kit.Place(song)
+	if namesDrums(song) {
+		warnings = append(lines(kit.Warnings()), warnings...)
+	}
+	return placed, warnings, nil
 }
 
 func (s *Studio) placeDrums(dev *op1.Device, part *Part) error {
@@ -82,7 +93,10 @@ func (s *Studio) placeDrums(dev *op1.Device, part *Part) error {
 	if part.Slot.Kind == op1.Synth || part.Drums == KeepKeys || part.Drums == OnKnownKit && slot == 0 {
 		return nil
 	}
-	placed, warnings, err := s.OnKit(part.Score, slot)
+	if cmp.Or(part.Slot.Kind, dev.Beliefs().Mode.Value) != op1.Drum && !namesDrums(part.Score) {
+		return nil
+	}
+	placed, warnings, err := s.onKit(part.Score, slot)
 	part.Score, part.Warnings = placed, append(part.Warnings, warnings...)
 	return err
 }

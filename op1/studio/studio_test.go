@@ -279,3 +279,20 @@ func TestAJobThatMakesNoSenseIsRefused(t *testing.T) {
 	_, err = studio.New(st.Home(), nil).Do(t.Context(), studio.Knobs{Slot: synth2})
 	assert.ErrorContains(t, err, "no port")
 }
+
+func TestNotesOnAKeyThatTheKitLeavesEmptyAreWarnedOf(t *testing.T) {
+	st, _ := newStudio(t)
+	kit := &drums.Kit{Slot: 3, Keys: map[score.Pitch]drums.Key{53: {Label: "kick"}, 75: {Label: "silent"}}}
+	_, err := kit.Save(st.Store().KitDir())
+	require.NoError(t, err)
+	song := &score.Score{Notes: []score.Note{{Duration: 1, Pitch: 53}, {Duration: 1, Pitch: 75}, {Start: 2, Duration: 1, Pitch: 75}}}
+	for slot, want := range map[op1.Slot][]string{
+		{Kind: op1.Drum, Number: 3}: {"the notes on key 75 will be silent, since the kit leaves it empty"},
+		{Kind: op1.Drum, Number: 4}: nil,
+		synth3:                      nil,
+	} {
+		rehearsal, err := st.Rehearse(studio.Part{Score: song, Slot: slot})
+		require.NoError(t, err)
+		assert.Equal(t, want, rehearsal.Warnings, slot)
+	}
+}

@@ -176,6 +176,7 @@ func (b *clipBook) scoreOf(name string, clip Clip) (form string, s *score.Score,
 	case clip.Score != nil:
 		b.warnings.Nest(b.path(name, "score"), score.Problems(clip.Score.Warnings))
 		b.checkTempo(name, "score", clip.Score.Tempo)
+		b.checkBars(name, clip.Score)
 		placed, lacking := b.kitOf(b.part.Sound).Place(clip.Score)
 		for _, warning := range lacking {
 			b.warnings.Add(b.path(name, "score"), "%s", warning)
@@ -189,6 +190,19 @@ func (b *clipBook) checkTempo(name, form string, tempo float64) {
 	if tempo != 0 && tempo != b.Tempo {
 		b.warnings.Add(b.path(name, form, "tempo"), "has no effect; the clip plays at the piece's %g BPM", b.Tempo)
 	}
+}
+
+// checkBars warns of the bar lines that a clip's score draws for itself.
+func (b *clipBook) checkBars(name string, s *score.Score) {
+	warn := func(field string, differs bool) {
+		if differs {
+			b.warnings.Add(b.path(name, "score", field), "has no effect; the clip's beat 0 starts its section, in the piece's bars of %d beats", b.BeatsPerBar)
+		}
+	}
+	warn("beats_per_bar", s.BeatsPerBar != 0 && s.BeatsPerBar != b.BeatsPerBar)
+	warn("meter", s.Meter != score.Meter{} && s.Meter.Beats() != float64(b.BeatsPerBar))
+	warn("meter_changes", len(s.MeterChanges) > 0)
+	warn("pickup_beats", s.PickupBeats != 0)
 }
 
 // fits checks a phrase against its section, and reports whether it has anything to play there.

@@ -65,3 +65,18 @@ func TestDrumsAreNeverMovedByOctaves(t *testing.T) {
 	assert.Zero(t, semitones)
 	assert.Equal(t, beat.Notes, moved.Notes)
 }
+
+func TestAClipsOwnBarLinesAreWarnedOf(t *testing.T) {
+	for fields, want := range map[string][]string{
+		`"meter": "3/4", "pickup_beats": 1`:                                  {"meter", "pickup_beats"},
+		`"beats_per_bar": 3, "meter_changes": [{"beat": 3, "meter": "7/8"}]`: {"beats_per_bar", "meter_changes"},
+		`"meter": "4/4"`: nil,
+	} {
+		piece := pieceOf(t, fmt.Sprintf(`{"nodes": {"a": {"type": "section"},
+			"b": {"type": "part", "clips": {"a": {"score": {%s, "notes": [{"start": 0, "duration": 4, "pitch": 40}]}}}}}}`, fields))
+		require.Len(t, piece.Parts[0].Warnings, len(want), fields)
+		for i, field := range want {
+			assert.Equal(t, "nodes.b.clips.a.score."+field, piece.Parts[0].Warnings[i].Path)
+		}
+	}
+}
