@@ -118,7 +118,8 @@ func (l deviceLock) watchStop(ctx context.Context, stop func()) {
 			case <-ctx.Done():
 				return
 			case <-ticks.C:
-				if now := token(); now != "" && now != first {
+				now := token()
+				if now != "" && now != first {
 					stop()
 					return
 				}

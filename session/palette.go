@@ -49,13 +49,15 @@ func (h *Home) DescribeSlot(ctx context.Context, slot op1.Slot, description stri
 	if err := slot.Check(); err != nil {
 		return err
 	}
-	if n := utf8.RuneCountInString(description); n > MaxSlotNote {
+	n := utf8.RuneCountInString(description)
+	if n > MaxSlotNote {
 		return fmt.Errorf("session: the description has %d characters, and the limit is %d", n, MaxSlotNote)
 	}
 	put := func(notes map[string]SlotNote) map[string]SlotNote {
 		changed := map[string]SlotNote{slot.String(): {description, time.Now().Format("2006-01-02 15:04")}}
 		for name, note := range notes {
-			if other, _ := op1.ParseSlot(name); other != slot { // a name that is no slot is kept
+			other, _ := op1.ParseSlot(name)
+			if other != slot { // a name that is no slot is kept
 				changed[name] = note
 			}
 		}

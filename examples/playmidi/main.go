@@ -114,7 +114,8 @@ func report(out io.Writer, t *session.Take) {
 		where = "On the simulator"
 	}
 	fmt.Fprintf(out, "%s: %s.\n", where, t.Outcome())
-	if a := t.Analysis.Brief(); a != nil {
+	a := t.Analysis.Brief()
+	if a != nil {
 		for _, n := range a.Notes {
 			fmt.Fprintf(out, "  %v at beat %.4g: %s\n", n.Pitch, n.Beat, n.Verdict)
 		}

@@ -102,7 +102,8 @@ func Named(name string) take.Drum {
 	var drum take.Drum
 	last := -1
 	for _, v := range vocabulary {
-		if found := v.pattern.FindAllStringIndex(words, -1); found != nil && found[len(found)-1][0] > last {
+		found := v.pattern.FindAllStringIndex(words, -1)
+		if found != nil && found[len(found)-1][0] > last {
 			drum, last = v.drum, found[len(found)-1][0]
 		}
 	}

@@ -74,7 +74,8 @@ func viewAudition(h studio.Auditioned) auditionResult {
 		Heard: h.Features != nil, Hint: h.Hint, Slot: h.Slot, ID: h.Take.ID, WAV: h.Take.WAV, Spectrogram: h.Take.Spectrogram,
 		NotesHeard: map[string]take.DB{}, Warnings: h.Take.Warnings,
 	}
-	if f := h.Features; f != nil {
+	f := h.Features
+	if f != nil {
 		d := f.Describe()
 		out.LiveChannels, out.Peak, out.RMS, out.Brightness = h.LiveChannels[:], &f.Held.Levels.Peak, &f.Held.Levels.RMS, &f.Held.Brightness
 		out.Attack, out.Release, out.Latency = inMS(f.Envelope.Attack), d.Summary.ReleaseMS, inMS(f.Envelope.Latency)

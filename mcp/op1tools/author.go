@@ -108,7 +108,8 @@ func (t *tools) audioPath(ctx context.Context, name string) (string, error) {
 }
 
 func (t *tools) openAudio(ctx context.Context, name string) (a *take.Audio, path string, err error) {
-	if path, err = t.audioPath(ctx, name); err == nil {
+	path, err = t.audioPath(ctx, name)
+	if err == nil {
 		a, err = take.OpenContext(ctx, path)
 	}
 	return a, path, err

@@ -113,10 +113,12 @@ func (t *tools) findSamples(ctx context.Context, given []sampleArg) (samples []p
 }
 
 func (t *tools) expandSample(ctx context.Context, s preset.Sample) (found []preset.Sample, err error) {
-	if s.Path, err = t.audioPath(ctx, s.Path); err != nil {
+	s.Path, err = t.audioPath(ctx, s.Path)
+	if err != nil {
 		return nil, err
 	}
-	if found, err = s.Expand(); err != nil || len(found) > preset.KitKeys {
+	found, err = s.Expand()
+	if err != nil || len(found) > preset.KitKeys {
 		return found, err
 	}
 	for _, file := range found {

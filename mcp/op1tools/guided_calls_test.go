@@ -67,7 +67,8 @@ func (c caller) arrangement() object {
 
 // played adds what the tools that may record, or go to tape, have in common.
 func (c caller) played(args object) object {
-	if args["record"] = false; c.chance(4) {
+	args["record"] = false
+	if c.chance(4) {
 		args["record"], args["to_tape"], args["overdub"], args["verify"] = true, true, true, false
 	}
 	return args

@@ -50,7 +50,8 @@ func openRules() rules {
 
 // tighten makes one rule stricter, unless it has been already.
 func (r *rules) tighten(dice *rand.Rand) {
-	switch flags := []*bool{&r.Select, &r.Design, &r.Master, &r.Mixer, &r.Transport, &r.TempoChange}; dice.IntN(12) {
+	flags := []*bool{&r.Select, &r.Design, &r.Master, &r.Mixer, &r.Transport, &r.TempoChange}
+	switch dice.IntN(12) {
 	case 0, 1:
 		if r.Key == "" {
 			r.Key = oneOf(dice, "C major", "F# pentatonic_major", "D minor")
@@ -104,7 +105,8 @@ func (j *referee) judge(r *rules, m op1test.Message, scored bool) string {
 		j.conn, j.began, j.ticked = m.Conn, -1, -1
 	}
 	j.mayRoll = j.mayRoll || r.Transport
-	switch status := m.Data[0]; {
+	status := m.Data[0]
+	switch {
 	case status == 0xF8:
 		return j.tick(r, m.At)
 	case status > 0xF0:
@@ -146,7 +148,8 @@ func (j *referee) selected(r *rules) string {
 
 func (j *referee) tick(r *rules, at time.Duration) string {
 	last := j.ticked
-	switch j.ticked = at; {
+	j.ticked = at
+	switch {
 	case !r.Transport:
 		return "allow_transport"
 	case !r.TempoChange && r.Tempo == 0:
@@ -156,7 +159,8 @@ func (j *referee) tick(r *rules, at time.Duration) string {
 }
 
 func (j *referee) note(r *rules, pitch byte, at time.Duration) string {
-	if j.held[pitch] = true; j.began < 0 {
+	j.held[pitch] = true
+	if j.began < 0 {
 		j.began = at
 	}
 	switch {

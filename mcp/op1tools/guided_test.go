@@ -60,7 +60,8 @@ func (tr *trial) Open(ctx context.Context, cfg op1.Config) (op1.Conn, error) {
 
 func (c trialConn) Send(msg []byte) error {
 	tr, err := c.trial, c.Conn.Send(msg)
-	if tr.countdown--; tr.countdown == 0 {
+	tr.countdown--
+	if tr.countdown == 0 {
 		for range 6 {
 			tr.stricter.tighten(tr.Rand)
 		}
@@ -91,7 +92,8 @@ func newTrial(t *testing.T, seed uint64, mode session.Mode) *trial {
 	// The person left the unit somewhere that the driver does not know.
 	tr.referee = referee{drums: tr.chance(2), synth: 1 + tr.IntN(3), drum: 1 + tr.IntN(3), held: map[byte]bool{}}
 	require.NoError(t, tr.sim.Update(func(s *op1test.State) {
-		if s.SynthSlot, s.DrumSlot = tr.synth, tr.drum; tr.drums {
+		s.SynthSlot, s.DrumSlot = tr.synth, tr.drum
+		if tr.drums {
 			s.Mode = op1.Drum
 		}
 	}))
@@ -151,12 +153,14 @@ func (tr *trial) call(tool string, args object) tooltest.Result {
 		if i == tr.cut {
 			tr.rules = tr.stricter
 		}
-		if rule := tr.judge(&tr.rules, m, slices.Contains(scoredTools, tool)); rule != "" {
+		rule := tr.judge(&tr.rules, m, slices.Contains(scoredTools, tool))
+		if rule != "" {
 			report(rule, m)
 		}
 		tr.sent[tool]++
 	}
-	if tr.rules = tr.stricter; tr.cut >= 0 && result.IsError {
+	tr.rules = tr.stricter
+	if tr.cut >= 0 && result.IsError {
 		tr.midTakes++
 	}
 	assert.Empty(tr.t, tr.sim.State().Held, "%s left a note sounding", tool)

@@ -131,7 +131,8 @@ type (
 )
 
 func openPreset(ctx context.Context, name string) (p *preset.Preset, path string, err error) {
-	if path, err = mcp.ReadPath(ctx, name); err == nil {
+	path, err = mcp.ReadPath(ctx, name)
+	if err == nil {
 		p, err = preset.Open(path)
 	}
 	return p, path, err

@@ -56,7 +56,8 @@ func (t *tools) profileOf(slot op1.Slot) (profileView, error) {
 		Playable: [2]int{int(r.Low), int(r.High)}, PlayableNames: [2]string{r.Low.String(), r.High.String()},
 		Ideal: [2]int{int(r.IdealLow), int(r.IdealHigh)}, IdealNames: [2]string{r.IdealLow.String(), r.IdealHigh.String()},
 	}
-	if p := profile.Preset; p != nil {
+	p := profile.Preset
+	if p != nil {
 		v.Engine, v.Name, v.Octave, v.Voicing = p.Type, p.Name, p.Octave, p.Voicing()
 		if p.Type == preset.TypeSampler {
 			v.Root, v.RootMIDI = p.Root().String(), new(int(p.Root()))

@@ -42,7 +42,8 @@ func (t *tools) status(ctx context.Context) (any, error) {
 		MIDIChannel: dev.Channel(), LatencyMS: dev.Latency().Seconds() * 1000, Busy: t.studio.Holder(ctx), State: brief(dev.Beliefs()),
 		Note: "device_state is what was last set or said. The OP-1 cannot be queried, so changes made by hand are unknown.",
 	}
-	if s.Palette, err = t.home.Palette(); err != nil {
+	s.Palette, err = t.home.Palette()
+	if err != nil {
 		return nil, err
 	}
 	if t.opts.Probe == nil {
@@ -67,7 +68,8 @@ func (t *tools) status(ctx context.Context) (any, error) {
 // brief leaves out the knobs of the slots that are not active.
 func brief(b op1.Beliefs) op1.Beliefs {
 	knobs := b.Knobs[b.Slot()]
-	if b.Knobs = nil; knobs != nil {
+	b.Knobs = nil
+	if knobs != nil {
 		b.Knobs = map[op1.Slot]map[string]int{b.Slot(): knobs}
 	}
 	if b.Hold != nil {

@@ -102,7 +102,8 @@ func (t *tools) speak(ctx context.Context, in speakArgs) (mcp.Work[speakResult],
 		out := speakResult{Spoken: done.Spoken(), Lines: vocal.Times(), SpeechWAV: done.Source, OnTape: done.Tape.Shown(), Clock: in.SendClock, playResult: viewPlayed(done)}
 		words := cmp.Or(done.Words, new(voice.Judgement))
 		out.Hint = words.Advice
-		if m := words.Intelligibility; m != nil && !words.Silent {
+		m := words.Intelligibility
+		if m != nil && !words.Silent {
 			out.Intelligibility = &intelligibility{dsp.Round(m.STOI, 3), dsp.Round(m.EnvelopeMatch, 3), arg.Seconds(m.Compared)}
 		}
 		if words.Vocoded {

@@ -72,7 +72,8 @@ func (s *Store) backupNamed(name string) Backup {
 	}
 	digits := strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsDigit(r) }), "")
 	var err error
-	if b.Time, err = time.ParseInLocation("20060102150405", digits, time.Local); err != nil {
+	b.Time, err = time.ParseInLocation("20060102150405", digits, time.Local)
+	if err != nil {
 		if info, err := os.Stat(b.Dir); err == nil {
 			b.Time = info.ModTime()
 		}
@@ -166,7 +167,8 @@ func (s *Store) walk(ctx context.Context, root string, visit func(name string, d
 				err = descend(name, depth+1)
 			case e.Type().IsRegular():
 				var data []byte
-				if data, err = s.files.ReadFile(filepath.Join(root, name)); err == nil {
+				data, err = s.files.ReadFile(filepath.Join(root, name))
+				if err == nil {
 					err = visit(name, data)
 				}
 			}

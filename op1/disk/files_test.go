@@ -60,10 +60,12 @@ func (f *faultyFiles) do(name, path string, op func() error) error {
 		return op()
 	}
 	now := f.left == 0
-	if f.left--; now {
+	f.left--
+	if now {
 		f.struck = name + " " + path
 	}
-	switch since := f.left < 0; {
+	since := f.left < 0
+	switch {
 	case now && f.fault == failsAfter:
 		return errors.Join(op(), errInjected)
 	case now && f.fault == failsOnce, since && (f.fault == killed || f.fault == fills):
@@ -220,7 +222,8 @@ func installWithFault(t *testing.T, fixture string, files *faultyFiles, before, 
 
 	healthy := &faultyFiles{left: 1 << 30, volume: files.volume}
 	s.files = healthy
-	if _, err = s.Install(t.Context(), &Volume{Dir: files.volume, drive: healthy}, nil); !errors.Is(err, ErrNothingStaged) {
+	_, err = s.Install(t.Context(), &Volume{Dir: files.volume, drive: healthy}, nil)
+	if !errors.Is(err, ErrNothingStaged) {
 		require.NoError(t, err, when)
 	}
 	backups, err := s.Backups()

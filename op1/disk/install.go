@@ -134,7 +134,8 @@ func (in *install) copy(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	if in.staged, err = in.store.Check(in.opts.Device); err != nil {
+	in.staged, err = in.store.Check(in.opts.Device)
+	if err != nil {
 		return err
 	}
 	if err := in.checkModel(); err != nil {
@@ -148,12 +149,12 @@ func (in *install) copy(ctx context.Context) error {
 		{"writing to the disk", in.writeParts},
 		{"replacing the slots", in.replace},
 		{"recording what the slots hold", in.record},
-		{"tidying the disk", func(context.Context) error { return in.tidy() }},
+		{"tidying the disk", func(context.Context) error { return in.removeLeftovers() }},
 	}
 	for _, step := range steps {
 		in.progress(step.name)
 		if err := step.do(ctx); err != nil {
-			_ = in.tidy() // the disk may be gone; the next install tidies first
+			_ = in.removeLeftovers() // the disk may be gone; the next install tidies first
 			return fmt.Errorf("disk: the install stopped while %s, with %d of %d slots replaced: %w. "+
 				"The presets are still staged: keep the unit in disk mode, mend the cause, and install again",
 				step.name, len(in.report.Slots), len(in.staged), err)
@@ -188,11 +189,13 @@ func (in *install) backUp(context.Context) (err error) {
 		if err != nil && !isMissing(err) {
 			return err
 		}
-		if in.held[f.Slot] = data; err == nil && !bytes.Equal(data, f.data) {
+		in.held[f.Slot] = data
+		if err == nil && !bytes.Equal(data, f.data) {
 			old = append(old, File{Slot: f.Slot, data: data})
 		}
 	}
-	if in.stamp, err = in.store.nextStamp(); err != nil || len(old) == 0 {
+	in.stamp, err = in.store.nextStamp()
+	if err != nil || len(old) == 0 {
 		return err
 	}
 	in.report.Backup, err = in.store.writeBackup(in.stamp, Replaced, putAll(old, flatFile))
@@ -213,7 +216,7 @@ func putAll(files []File, place func(op1.Slot) string) func(func(string, []byte)
 // writeParts writes every file before any slot is touched, which is also the
 // check for free space: a full disk changes no slot.
 func (in *install) writeParts(ctx context.Context) error {
-	if err := in.tidy(); err != nil {
+	if err := in.removeLeftovers(); err != nil {
 		return err
 	}
 	for _, f := range in.staged {
@@ -263,9 +266,9 @@ func (in *install) record(ctx context.Context) error {
 	return nil
 }
 
-// tidy removes half-written files and the "._" files of macOS from the folders
+// removeLeftovers removes half-written files and the "._" files of macOS from the folders
 // that the install writes to, since the unit would try to load them.
-func (in *install) tidy() error {
+func (in *install) removeLeftovers() error {
 	var dirs []string
 	for _, f := range in.staged {
 		dirs = append(dirs, filepath.Dir(in.target(f)))
@@ -296,7 +299,8 @@ func (in *install) tidy() error {
 func (in *install) eject(ctx context.Context) {
 	in.progress("ejecting")
 	err := in.volume.Eject(ctx)
-	if in.report.Ejected = err == nil; err != nil {
+	in.report.Ejected = err == nil
+	if err != nil {
 		in.report.Hands = needHands("", "exit_disk_mode").Steps
 		in.warn("the files are copied, but the disk was not ejected (%v); eject it by hand before leaving disk mode", err)
 	}

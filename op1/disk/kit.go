@@ -35,7 +35,8 @@ func (in *install) saveKitMap(ctx context.Context, f Staged) (err error) {
 	case f.Preset.Type != preset.TypeKit:
 		kit = &drums.Kit{Name: f.Preset.Name, Source: "not mapped yet"}
 	default:
-		if kit, err = f.Preset.MapKit(ctx); err != nil {
+		kit, err = f.Preset.MapKit(ctx)
+		if err != nil {
 			return err
 		}
 	}

@@ -50,7 +50,8 @@ func (in *install) listen(ctx context.Context) error {
 		_, err := dev.Run(ctx, op1.Program{})
 		return err
 	})
-	if in.report.Returned = err == nil; err != nil {
+	in.report.Returned = err == nil
+	if err != nil {
 		in.report.Hands = needHands("", "exit_disk_mode").Steps
 		in.warn("the presets are installed, but the unit has not come back, so none was listened to: %v", err)
 		return context.Cause(ctx)
@@ -108,7 +109,8 @@ func (o *Outcome) testNotes(limits *op1.Constraints) (notes []score.Note) {
 	const hits = 3
 	for key := 0; key < preset.KitKeys && len(notes) < hits; key++ {
 		if o.Preset != nil && o.Preset.Type == preset.TypeKit {
-			if first, last := o.Preset.Slice(key); first == last {
+			first, last := o.Preset.Slice(key)
+			if first == last {
 				continue
 			}
 		}
@@ -124,7 +126,8 @@ func (o *Outcome) judgeNote(ctx context.Context, rec *op1.Recording) error {
 	if err != nil {
 		return err
 	}
-	switch sent := rec.Timeline.Notes[0].Pitch; {
+	sent := rec.Timeline.Notes[0].Pitch
+	switch {
 	case m.Pitch == nil:
 		o.Hearing, o.Reason = Unsure, "there was sound, but with no pitch to check"+nextRound
 	case (m.Pitch.Note-sent)%12 == 0: // several engines have an octave knob

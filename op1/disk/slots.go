@@ -38,7 +38,8 @@ func (s *Store) latestIn(backups []Backup, slot op1.Slot) (Copy, error) {
 		return Copy{}, err
 	}
 	for i, b := range backups {
-		if f, err := s.fileIn(b, slot); !isMissing(err) {
+		f, err := s.fileIn(b, slot)
+		if !isMissing(err) {
 			return Copy{f, b, b.Kind != Installed && s.looksRejected(f, backups[i+1:])}, err
 		}
 	}

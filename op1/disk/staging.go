@@ -92,7 +92,8 @@ func problemsOf(f File) preset.Problems {
 		return preset.Problems{{Path: "file", Message: strings.TrimPrefix(f.Err.Error(), "preset: ")}}
 	}
 	problems := f.Preset.Problems()
-	if kind := f.Preset.Kind(); kind != f.Slot.Kind {
+	kind := f.Preset.Kind()
+	if kind != f.Slot.Kind {
 		problems = append(problems, preset.Problem{Path: "type", Message: fmt.Sprintf("%q belongs in a %s slot, not in %s", text.Clip(f.Preset.Type, 40), kind, f.Slot)})
 	}
 	return problems
@@ -108,7 +109,8 @@ func (s *Store) Restore(ctx context.Context, slot op1.Slot, backup string) (Stag
 		return Staged{}, err
 	}
 	if backup != "" {
-		if backups, err = named(backups, backup); err != nil {
+		backups, err = named(backups, backup)
+		if err != nil {
 			return Staged{}, err
 		}
 	}
@@ -164,7 +166,8 @@ func (s *Store) put(ctx context.Context, slot op1.Slot, data []byte, t ticket) (
 	defer unlock()
 	path, displaced := s.stagedPath(slot), ""
 	if old, err := s.files.ReadFile(path); err == nil && !bytes.Equal(old, data) {
-		if displaced, err = s.setAside(slot, old); err != nil {
+		displaced, err = s.setAside(slot, old)
+		if err != nil {
 			return Staged{}, err
 		}
 	} else if err != nil && !isMissing(err) {
@@ -230,7 +233,8 @@ func (s *Store) readTicket(path string) (t ticket, err error) {
 	if err != nil {
 		return t, store.IgnoreMissing(err)
 	}
-	if err := store.CheckFormat(data); errors.Is(err, store.ErrNewerFormat) {
+	err = store.CheckFormat(data)
+	if errors.Is(err, store.ErrNewerFormat) {
 		return t, fmt.Errorf("disk: %s: %w", path, err)
 	}
 	if json.Unmarshal(text.Decode(data), &t) != nil {

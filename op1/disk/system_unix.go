@@ -70,7 +70,8 @@ type mount struct{ device, dir string }
 // it is plugged in, so it first tries to mount one labelled as an OP-1.
 func (d linuxDrive) Mounts(ctx context.Context) ([]string, error) {
 	mounts, err := d.fatMounts()
-	if device := d.unmountedUnit(mounts); err == nil && device != "" {
+	device := d.unmountedUnit(mounts)
+	if err == nil && device != "" {
 		if err := d.run(ctx, "udisksctl", "mount", "--no-user-interaction", "-b", device); err != nil {
 			return nil, fmt.Errorf("disk: the OP-1 is at %s but could not be mounted (%w); mount it yourself and try again", device, err)
 		}
@@ -109,7 +110,8 @@ func (d linuxDrive) fatMounts() ([]mount, error) {
 	}
 	var mounts []mount
 	for line := range strings.Lines(string(table)) {
-		if f := strings.Split(line, " "); len(f) > 2 && slices.Contains([]string{"vfat", "msdos", "exfat"}, f[2]) {
+		f := strings.Split(line, " ")
+		if len(f) > 2 && slices.Contains([]string{"vfat", "msdos", "exfat"}, f[2]) {
 			mounts = append(mounts, mount{unescape(f[0]), unescape(f[1])})
 		}
 	}

@@ -53,7 +53,8 @@ type example struct {
 // Learn adds the values of a preset that a unit wrote. One with missing or
 // malformed keys teaches nothing, and Learn reports false.
 func (c *Catalog) Learn(p *Preset) bool {
-	if _, faults := p.document().settings(); len(faults) > 0 {
+	_, faults := p.document().settings()
+	if len(faults) > 0 {
 		return false
 	}
 	if p.Kind() == op1.Drum {
@@ -90,7 +91,8 @@ func (c *Catalog) effect(m Module) (values Params, from string, ok bool) {
 			continue
 		}
 		var faults Problems
-		if checkParams(&faults, "", m, Params(e.Params)); len(faults) == 0 {
+		checkParams(&faults, "", m, Params(e.Params))
+		if len(faults) == 0 {
 			return Params(e.Params), e.From, true
 		}
 	}

@@ -64,7 +64,8 @@ func (p *Preset) Problems() Problems {
 
 func (p *Preset) checkAudio(problems *Problems) {
 	f, size := p.file.format(), int64(len(p.file.sound()))
-	switch want := int64(f.frames) * int64(f.channels) * 2; {
+	want := int64(f.frames) * int64(f.channels) * 2
+	switch {
 	case f == format{}:
 		problems.add("audio", "has no COMM chunk to describe it")
 	case !f.isPCM16() || f.channels < 1 || f.channels > 2 || f.rate < 1:
@@ -143,7 +144,8 @@ func checkValue(problems *Problems, path string, k Knob, value int) {
 func (p *Preset) Warnings() Problems {
 	var warnings Problems
 	f := p.file.format()
-	if clean, _ := cleanName(p.Name); clean != p.Name || clean == "" {
+	clean, _ := cleanName(p.Name)
+	if clean != p.Name || clean == "" {
 		warnings.add("name", "a field writes 1 to %d of a-z, 0-9, space, - and #", MaxName)
 	}
 	if f.isPCM16() && (f.encoding != "sowt" || len(p.file.find("COMM")) < 23+len(compressionName)) {
@@ -161,7 +163,8 @@ func (p *Preset) Warnings() Problems {
 	if f.rate != rate {
 		warnings.add("audio", "is at %d Hz; the unit plays it as if it were %d", f.rate, rate)
 	}
-	if stereo := p.doc["stereo"]; stereo != nil && (string(stereo) == "true") != (f.channels == 2) {
+	stereo := p.doc["stereo"]
+	if stereo != nil && (string(stereo) == "true") != (f.channels == 2) {
 		warnings.add("stereo", "disagrees with the audio, which has %d channels", f.channels)
 	}
 	if p.Type == TypeSampler {
@@ -185,7 +188,8 @@ func (p *Preset) warnOfMarkers(warnings *Problems) {
 }
 
 func (p *Preset) warnOfSlices(warnings *Problems) {
-	if limit := bankLimit(p.Channels()); p.Frames() > toFrames(limit) {
+	limit := bankLimit(p.Channels())
+	if p.Frames() > toFrames(limit) {
 		warnings.add("audio", "lasts %.2f s; this kind of kit holds %v", toSeconds(p.Frames()), limit)
 	}
 	for i, k := range p.Keys {

@@ -45,19 +45,22 @@ func (b *builder) load(ctx context.Context, a *take.Audio, what string, mono boo
 	var err error
 	if a.Channels() > 2 {
 		b.note("%s has %d channels; the first two are used", what, a.Channels())
-		if a, err = a.Pick(1, 2); err != nil {
+		a, err = a.Pick(1, 2)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if mono {
-		if a, err = a.Downmix(ctx); err != nil {
+		a, err = a.Downmix(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, w := range a.Warnings() {
 		b.note("%s: %s", what, w)
 	}
-	if a, err = a.Resample(rate); err != nil {
+	a, err = a.Resample(rate)
+	if err != nil {
 		return nil, err
 	}
 	c, err := readClip(a)

@@ -107,7 +107,8 @@ func (c container) encode(settings []byte) []byte {
 func padSettings(settings []byte, oldSize int) []byte {
 	data := append([]byte(signature), settings...)
 	size := len(data) + len(data)%2
-	if room := oldSize - len(signature); room == maxSynthSettings || room == maxDrumSettings {
+	room := oldSize - len(signature)
+	if room == maxSynthSettings || room == maxDrumSettings {
 		size = max(size, oldSize)
 	}
 	return append(data, bytes.Repeat([]byte{' '}, size-len(data))...)
@@ -130,7 +131,8 @@ func (c container) format() format {
 		bits:     int(be.Uint16(comm[6:])),
 		encoding: "NONE",
 	}
-	if rate := math.Ldexp(float64(be.Uint64(comm[10:])), int(be.Uint16(comm[8:]))-16383-63); rate < math.MaxInt32 {
+	rate := math.Ldexp(float64(be.Uint64(comm[10:])), int(be.Uint16(comm[8:]))-16383-63)
+	if rate < math.MaxInt32 {
 		f.rate = int(math.Round(rate))
 	}
 	if c.form == "AIFC" && len(comm) >= 22 {

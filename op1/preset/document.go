@@ -71,7 +71,8 @@ func (d document) with(was, now Settings) document {
 	}
 	out := maps.Clone(d)
 	for _, f := range now.fields() {
-		if value := f.write(); !bytes.Equal(value, before[f.key]) {
+		value := f.write()
+		if !bytes.Equal(value, before[f.key]) {
 			out[f.key] = value
 		}
 	}

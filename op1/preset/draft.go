@@ -83,7 +83,8 @@ func (b *builder) within(path string, value, lo, hi float64) bool {
 
 func (b *builder) setName(name string) {
 	var ok bool
-	switch b.Name, ok = cleanName(name); {
+	b.Name, ok = cleanName(name)
+	switch {
 	case !ok:
 		b.problems.add("name", "%q has nothing that the unit can show; use a-z, 0-9, space, - and #", text.Clip(name, 40))
 	case b.Name != name:
@@ -149,7 +150,8 @@ func (b *builder) finish(sound clip, sampleRate int, edit func(document)) (*Draf
 	if err != nil {
 		return nil, err
 	}
-	if problems := append(p.Problems(), p.Warnings()...); len(problems) > 0 {
+	problems := append(p.Problems(), p.Warnings()...)
+	if len(problems) > 0 {
 		return nil, problems
 	}
 	return &Draft{Preset: p, Notes: b.notes}, nil

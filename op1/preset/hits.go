@@ -80,7 +80,8 @@ func newPulse(hits []float64) pulse {
 func (p pulse) fit(at float64) float64 {
 	var total, gaps float64
 	for _, hit := range p.hits {
-		if gap := math.Abs(at - hit); gap > 0 && gap < longestGap {
+		gap := math.Abs(at - hit)
+		if gap > 0 && gap < longestGap {
 			from, _ := slices.BinarySearch(p.gaps, gap-sameGap)
 			to, _ := slices.BinarySearch(p.gaps, gap+sameGap)
 			total, gaps = total+float64(to-from), gaps+1

@@ -121,7 +121,8 @@ func (b *builder) loadPad(ctx context.Context, s Sample, o KitOptions) (p pad, e
 	p = pad{from: s.name(), key: s.Key, KeyOptions: s.KeyOptions}
 	audio := s.Audio
 	if audio == nil {
-		if audio, err = take.OpenContext(ctx, s.Path); err != nil {
+		audio, err = take.OpenContext(ctx, s.Path)
+		if err != nil {
 			return p, err
 		}
 		defer audio.Close()

@@ -22,7 +22,8 @@ import (
 // ping is a tone that starts at once after some silence, and dies away.
 func ping(hz, lead float64) *take.Audio {
 	return render(lead+0.4, 44100, func(t float64) float64 {
-		if t -= lead; t < 0 {
+		t -= lead
+		if t < 0 {
 			return 0
 		}
 		return 0.5 * math.Exp(-30*t) * math.Sin(2*math.Pi*hz*t)

@@ -17,11 +17,13 @@ import (
 
 // identify listens to the pad, and lets a word in its file's name overrule the ear.
 func (p *pad) identify(ctx context.Context, file string) (err error) {
-	if p.hit, err = take.ClassifyHit(ctx, p.sound.audio()); err != nil {
+	p.hit, err = take.ClassifyHit(ctx, p.sound.audio())
+	if err != nil {
 		return err
 	}
 	p.about = kitmap.Heard(p.hit)
-	if drum := kitmap.Named(strings.TrimSuffix(file, filepath.Ext(file))); drum != "" {
+	drum := kitmap.Named(strings.TrimSuffix(file, filepath.Ext(file)))
+	if drum != "" {
 		p.about.Label, p.about.Source, p.about.Confidence, p.about.Reason = string(drum), kitmap.FileName, new(0.9), "its file's name says so"
 		delete(p.about.Extra, "candidates")
 	}
@@ -69,7 +71,8 @@ func layOut(pads []pad) {
 		taken[p.key] = true
 	}
 	place := func(p *pad, keys []score.Pitch) {
-		if i := slices.IndexFunc(keys, func(k score.Pitch) bool { return !taken[k] }); p.key == 0 && i >= 0 {
+		i := slices.IndexFunc(keys, func(k score.Pitch) bool { return !taken[k] })
+		if p.key == 0 && i >= 0 {
 			p.key, taken[keys[i]] = keys[i], true
 		}
 	}

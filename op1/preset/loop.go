@@ -48,7 +48,8 @@ func (b *builder) setLoop(sound clip, o SamplerOptions, frameOf func(time.Durati
 		period := roundInt(rate / hz)
 		reach := period / 2 // enough to meet any phase, and too little to hear as a change of length
 		if o.LoopIn == nil && o.LoopOut == nil {
-			if from, to, ok := sound.steadiest(markerFrame(in), markerFrame(out), period); ok {
+			from, to, ok := sound.steadiest(markerFrame(in), markerFrame(out), period)
+			if ok {
 				in, out, reach = max(in, marker(from)), min(out, marker(to)), max(2*period, 2*loopBlend)
 				b.note("loops over its steadiest part, from about %.2f s to %.2f s", toSeconds(from), toSeconds(to))
 			}
@@ -69,7 +70,8 @@ func (c clip) steadiest(from, to, period int) (start, end int, ok bool) {
 		levels = append(levels, math.Sqrt(c.energy(at, window)))
 	}
 	for _, swing := range []float64{steadyRange, swingRange} {
-		if first, last := longestLevel(levels, swing); (last-first)*window >= minSteady {
+		first, last := longestLevel(levels, swing)
+		if (last-first)*window >= minSteady {
 			return from + first*window, from + last*window, true
 		}
 	}

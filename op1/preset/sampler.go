@@ -147,7 +147,8 @@ func (b *builder) playedSpan(audio *take.Audio, o SamplerOptions) (take.Span, er
 	}
 	if toFrames(span.Duration()) > sampleFrames {
 		var err error
-		if span, err = b.withoutSilence(audio, span, o); err != nil {
+		span, err = b.withoutSilence(audio, span, o)
+		if err != nil {
 			return span, err
 		}
 	}
@@ -204,7 +205,8 @@ func (b *builder) measurePitch(ctx context.Context, sound clip) (float64, error)
 		return 0, err
 	}
 	const semitone = 100 // cents
-	switch p := m.Pitch; {
+	p := m.Pitch
+	switch {
 	case p.Voiced < 0.2, p.Voiced < 0.5 && p.Stability > semitone/4:
 		return 0, nil // a drum loop has a pitch during its kicks, but that is no root for it
 	case p.Stability > semitone:

@@ -28,7 +28,8 @@ func TestALoopIsSlicedAtItsOnsetsWithAWordOnThoseLeftOver(t *testing.T) {
 		onsets = append(onsets, 0.1+0.15*float64(i)+0.02*float64(i%3))
 	}
 	loop := render(4.5, 48000, func(t float64) (x float64) {
-		if i, _ := slices.BinarySearch(onsets, t); i > 0 {
+		i, _ := slices.BinarySearch(onsets, t)
+		if i > 0 {
 			t -= onsets[i-1]
 			x = math.Exp(-60*t) * math.Sin(2*math.Pi*float64(300+50*i)*t) / 2
 		}

@@ -46,7 +46,8 @@ func (b *builder) setEnvelope(fractions []float64, voicing string) {
 	if voicing == "" {
 		return
 	}
-	if i := slices.Index(voicings, text.Fold(voicing)); i >= 0 {
+	i := slices.Index(voicings, text.Fold(voicing))
+	if i >= 0 {
 		b.Envelope[voicingKnob] = synthEnvelope.Knobs[voicingKnob].at(float64(i) / float64(len(voicings)-1))
 	} else {
 		b.problems.add("voicing", "%q is not a voicing; %s", text.Clip(voicing, 40), text.Suggest(voicing, voicings))

@@ -84,7 +84,8 @@ func Capture(ctx context.Context, dev *op1.Device, opts *Options) (*Captured, er
 		return nil, err
 	}
 	c := &Captured{Seed: l.seed(rec.Elapsed), Recording: rec}
-	if live := rec.Live(); live != nil && !rec.Silent {
+	live := rec.Live()
+	if live != nil && !rec.Silent {
 		from := max(0, rec.Beat0+l.first-leadIn)
 		c.Audio, c.Start = live.Slice(from, live.Duration()), rec.Beat0+l.first-from
 	}

@@ -37,7 +37,8 @@ func (l *listener) hear(at time.Duration, data []byte) {
 	}
 	var channel, number, value uint8
 	var bend int16
-	switch msg := midi.Message(data); {
+	msg := midi.Message(data)
+	switch {
 	case msg.GetNoteStart(&channel, &number, &value):
 		pitch := score.Pitch(number)
 		l.release(number, at)
@@ -61,7 +62,8 @@ func (l *listener) hear(at time.Duration, data []byte) {
 
 // count notes an event, and returns its time in the seed.
 func (l *listener) count(at time.Duration) float64 {
-	if l.events++; l.events == 1 {
+	l.events++
+	if l.events == 1 {
 		l.first, l.last = at, at
 	}
 	l.last = max(l.last, at)

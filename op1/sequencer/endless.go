@@ -60,10 +60,12 @@ func ParseSteps(names []string, kit *drums.Kit) ([]score.Pitch, error) {
 	var problems lenient.Problems
 	for i, name := range names {
 		var err error
-		if steps[i], err = drums.ParseScreenName(name); err == nil {
+		steps[i], err = drums.ParseScreenName(name)
+		if err == nil {
 			continue
 		}
-		if steps[i], err = kit.KeyFor(name); strings.Trim(name, " .-_") == "" || text.Fold(name) == "rest" {
+		steps[i], err = kit.KeyFor(name)
+		if strings.Trim(name, " .-_") == "" || text.Fold(name) == "rest" {
 			problems.Add(fmt.Sprintf("steps[%d]", i), "a rest cannot be entered over MIDI; play a drum grid or a score instead")
 		} else if err != nil {
 			problems.Add(fmt.Sprintf("steps[%d]", i), `%q is not a step; use a MIDI number, a name on the unit's screen such as "F2", or a sound such as "kick"`, text.Clip(name, 40))
@@ -160,11 +162,13 @@ func (e Endless) Enter(ctx context.Context, dev *op1.Device) (*Playback, error) 
 	}
 	p := new(Playback)
 	for _, program := range programs {
-		if p.Recording, err = dev.Run(ctx, program); p.Recording == nil {
+		p.Recording, err = dev.Run(ctx, program)
+		if p.Recording == nil {
 			return nil, err
 		}
 		// What sounds is not what was sent, so there is nothing to verify it against.
-		if p.Timeline = nil; err != nil {
+		p.Timeline = nil
+		if err != nil {
 			return p, err
 		}
 	}
@@ -182,7 +186,8 @@ func (p *Playback) listen(ctx context.Context, hold time.Duration) error {
 	const early = 30 * time.Millisecond // keeps the first hit in, and the click of the release out
 	start := p.Beat0 + p.Latency - early
 	onsets = slices.DeleteFunc(onsets, func(at time.Duration) bool { return at < start || at >= start+hold })
-	switch p.Hits = len(onsets); {
+	p.Hits = len(onsets)
+	switch {
 	case p.Hits >= 3:
 		gaps := make([]float64, p.Hits-1)
 		for i := range gaps {

@@ -45,7 +45,8 @@ func EstimateAudit(dev *op1.Device, profile Profile, opts *AuditOptions) (time.D
 }
 
 func (o *AuditOptions) probes(dev *op1.Device, profile Profile) ([]Probe, error) {
-	switch err := profile.Slot.Check(); {
+	err := profile.Slot.Check()
+	switch {
 	case err != nil:
 		return nil, err
 	case len(o.Notes) > MaxAuditNotes:
@@ -54,7 +55,8 @@ func (o *AuditOptions) probes(dev *op1.Device, profile Profile) ([]Probe, error)
 		return nil, fmt.Errorf("sound: an id has at most %d bytes, not %d", MaxText, len(o.ID))
 	}
 	notes := slices.Compact(slices.Sorted(slices.Values(o.Notes)))
-	switch r := profile.Range; {
+	r := profile.Range
+	switch {
 	case len(notes) > 0:
 	case profile.Slot.Kind == op1.Drum:
 		notes = []score.Pitch{53, 55, 60}
@@ -99,7 +101,8 @@ func Audit(ctx context.Context, dev *op1.Device, profile Profile, opts *AuditOpt
 		if len(probes) == len(registers) {
 			register = registers[i]
 		}
-		if entry.PerRegister[register], hint = []string{"silent"}, h.Hint; h.Features != nil {
+		entry.PerRegister[register], hint = []string{"silent"}, h.Hint
+		if h.Features != nil {
 			entry.PerRegister[register] = h.Features.Describe().Tags
 			heard = append(heard, h.Features)
 		}
@@ -123,7 +126,8 @@ func newEntry(profile Profile) *Entry {
 		PerRegister: map[string][]string{},
 		Fingerprint: fingerprint(profile.Preset),
 	}
-	if p := profile.Preset; p != nil {
+	p := profile.Preset
+	if p != nil {
 		e.Engine, e.Name = p.Type, p.Name
 		if p.Effect.Active {
 			e.Effect = p.Effect.Type

@@ -63,7 +63,8 @@ func TurnEffect(effect string, knobs map[string]float64) (*EffectTurn, error) {
 	}
 	if effect != "" {
 		var err error
-		if t.Effect, err = preset.FindEffect(effect); err != nil {
+		t.Effect, err = preset.FindEffect(effect)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -79,7 +80,8 @@ func TurnEffect(effect string, knobs map[string]float64) (*EffectTurn, error) {
 // its own name.
 func (t *EffectTurn) Control(name string) (string, error) {
 	i, err := t.knob(name)
-	if control, unknown := cc.Parse(name); err != nil && unknown == nil {
+	control, unknown := cc.Parse(name)
+	if err != nil && unknown == nil {
 		return control.Name, nil
 	}
 	return effectControl(i), err
@@ -96,7 +98,8 @@ func (t *EffectTurn) knob(name string) (int, error) {
 func (t *EffectTurn) set(name string, value float64) error {
 	i, err := t.knob(name)
 	if t.Effect.ID == fazer && slices.Contains([]string{"ratehz", "speedhz", "hz"}, lenient.Key(name)) {
-		if slowest, fastest := fazerRate(0), fazerRate(127); !(value >= slowest && value <= fastest+1e-9) {
+		slowest, fastest := fazerRate(0), fazerRate(127)
+		if !(value >= slowest && value <= fastest+1e-9) {
 			return fmt.Errorf("sound: %s is %g; the fazer sweeps at %.2f to %.0f Hz", name, value, slowest, fastest)
 		}
 		i, value, err = fazerSpeed, float64(fazerValue(value)), nil

@@ -180,11 +180,13 @@ func (x *Index) Find(description string, opts *FindOptions) (*Found, error) {
 		if opts.Kind != "" && e.Kind != opts.Kind {
 			continue
 		}
-		if found.Searched++; !e.Stale {
+		found.Searched++
+		if !e.Stale {
 			e.Note = cmp.Or(opts.Notes[e.Slot()], e.Note)
 		}
 		score, missing := q.fit(e.Description, strings.Join(append([]string{e.Name, e.ID, e.Engine, e.Effect}, e.Descriptors...), ", "), e.Note)
-		switch m := (Match{Entry: e, Score: dsp.Round(score, 3), Missing: missing}); {
+		m := (Match{Entry: e, Score: dsp.Round(score, 3), Missing: missing})
+		switch {
 		case len(missing) == len(q):
 		case e.Stale:
 			stale = append(stale, m)

@@ -51,13 +51,14 @@ func DetectMode(ctx context.Context, dev *op1.Device) (*ModeGuess, error) {
 	if g.Keys == [2]*Features{} {
 		return g, nil
 	}
-	g.weigh()
+	g.evaluate()
 	return g, dev.Learn(op1.Detected, op1.State{Mode: g.Kind})
 }
 
-func (g *ModeGuess) weigh() {
+func (g *ModeGuess) evaluate() {
 	g.Hint = ""
-	if a, b := g.Keys[0], g.Keys[1]; a != nil && b != nil {
+	a, b := g.Keys[0], g.Keys[1]
+	if a != nil && b != nil {
 		// A sampler may be tuned anywhere, so what counts is that the pitch follows the keys.
 		centsA, pitchedA := a.detune()
 		centsB, pitchedB := b.detune()

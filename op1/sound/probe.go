@@ -50,10 +50,11 @@ type Probe struct {
 func Estimate(dev *op1.Device, probes ...Probe) (length time.Duration, err error) {
 	programs := make([]op1.Program, len(probes))
 	for i, p := range probes {
-		if programs[i], _, err = p.program(dev); err != nil {
+		programs[i], _, err = p.program(dev)
+		if err != nil {
 			return 0, err
 		}
-		length += cmp.Or(p.Hold, defaultHold) + overhead + p.goneFor()
+		length += cmp.Or(p.Hold, defaultHold) + overhead + p.endingSilence()
 	}
 	return length, dev.Check(programs...)
 }
@@ -83,7 +84,8 @@ func (p Probe) program(dev *op1.Device) (op1.Program, *score.Score, error) {
 	}
 	timeline.Tempo = 0 // a test signal, to which no tempo constraint applies
 	length := timeline.End + MaxTail
-	if limits, _ := dev.Constraints(); limits != nil && limits.MaxTake > 0 {
+	limits, _ := dev.Constraints()
+	if limits != nil && limits.MaxTake > 0 {
 		length = min(length, limits.MaxTake) // the wait for a tail is no reason to refuse a short note
 	}
 	return op1.Program{Slot: p.Slot, Knobs: p.Knobs, Timeline: timeline, Length: length, Record: true}, s, nil
@@ -96,7 +98,7 @@ func (p Probe) play(ctx context.Context, dev *op1.Device) (*op1.Recording, error
 	if err != nil {
 		return nil, err
 	}
-	tail := &tailWatch{keyUp: program.Timeline.End, goneFor: p.goneFor()}
+	tail := &tailWatch{keyUp: program.Timeline.End, endingSilence: p.endingSilence()}
 	program.Watch, program.Until = tail.hear, tail.over
 	rec, err := dev.Run(ctx, program)
 	if err != nil {
@@ -111,7 +113,7 @@ func (p Probe) play(ctx context.Context, dev *op1.Device) (*op1.Recording, error
 // time and a long one is measured to its end.
 type tailWatch struct {
 	keyUp     time.Duration
-	goneFor   time.Duration
+	endingSilence   time.Duration
 	peak      float64
 	heard     time.Duration // up to when the audio has arrived
 	lastSound time.Duration
@@ -119,8 +121,8 @@ type tailWatch struct {
 
 const goneBelow = 0.002 // of the peak: 54 dB down
 
-// goneFor returns how much silence shows that the sound is over. It bridges the gap before an echo.
-func (p Probe) goneFor() time.Duration {
+// endingSilence returns how much silence shows that the sound is over. It bridges the gap before an echo.
+func (p Probe) endingSilence() time.Duration {
 	if p.SlowEchoes {
 		return 1600 * time.Millisecond
 	}
@@ -141,5 +143,5 @@ func (w *tailWatch) hear(b op1.Block) error {
 }
 
 func (w *tailWatch) over(now time.Duration) bool {
-	return now > w.keyUp+MinHold && w.heard > w.keyUp && w.heard-w.lastSound > w.goneFor
+	return now > w.keyUp+MinHold && w.heard > w.keyUp && w.heard-w.lastSound > w.endingSilence
 }

@@ -95,7 +95,8 @@ func parseQuery(s string) query {
 	negated := false
 	for rest := words(s); len(rest) > 0; rest = rest[1:] {
 		t := term{word: rest[0], negated: negated}
-		if phrase := strings.Join(rest[:min(2, len(rest))], " "); len(rest) > 1 && meanings[phrase] != "" {
+		phrase := strings.Join(rest[:min(2, len(rest))], " ")
+		if len(rest) > 1 && meanings[phrase] != "" {
 			t.word, rest = phrase, rest[1:]
 		}
 		for _, form := range []string{t.word, strings.TrimSuffix(t.word, "s"), strings.TrimSuffix(t.word, "es")} {
@@ -151,7 +152,8 @@ func (q query) fit(d Description, label, note string) (score float64, missing []
 		if t.negated {
 			value, met = 1-value, !met
 		}
-		if score += value / float64(len(q)); !met {
+		score += value / float64(len(q))
+		if !met {
 			missing = append(missing, t.String())
 		}
 	}

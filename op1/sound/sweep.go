@@ -110,7 +110,8 @@ func (s Sweep) Estimate(dev *op1.Device) (time.Duration, error) {
 		return 0, err
 	}
 	control, _ := cc.Parse(s.Control) // probes has checked it
-	if _, _, known := s.home(dev, control); !known && !s.OneWay {
+	_, _, known := s.position(dev, control)
+	if !known && !s.OneWay {
 		advice := fmt.Sprintf("first set %s to the value that it should keep", control.Name)
 		if s.Preset == nil {
 			advice += ", or back up the disk"
@@ -128,7 +129,7 @@ func (s Sweep) Run(ctx context.Context, dev *op1.Device) (result *SweepResult, e
 	probes, _ := s.probes() // Estimate has checked both
 	control, _ := cc.Parse(s.Control)
 	result = &SweepResult{}
-	result.LeftAt, result.LeftBecause, _ = s.home(dev, control)
+	result.LeftAt, result.LeftBecause, _ = s.position(dev, control)
 	defer func() { err = errors.Join(err, s.putBack(ctx, dev, control, result, err)) }()
 	for _, p := range probes {
 		f, err := listen(ctx, dev, p)
@@ -166,8 +167,8 @@ func (s Sweep) putBack(ctx context.Context, dev *op1.Device, control cc.Control,
 	return err
 }
 
-// home works out where the knob was, since the unit cannot be asked.
-func (s Sweep) home(dev *op1.Device, control cc.Control) (value int, because string, known bool) {
+// position works out where the knob was, since the unit cannot be asked.
+func (s Sweep) position(dev *op1.Device, control cc.Control) (value int, because string, known bool) {
 	if value, ok := s.Probe.Knobs[control.Name]; ok {
 		return value, "as asked", true
 	}

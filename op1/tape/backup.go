@@ -77,7 +77,8 @@ func (d *Deck) Backup(ctx context.Context, opts *BackupOptions) (*Stems, error) 
 	}
 	stems, err := set.finish(frames, ended)
 	stems.Warnings = append(warnings, stems.remarks()...)
-	if gaps := append(first.gaps, second.gaps...); len(gaps) > 0 {
+	gaps := append(first.gaps, second.gaps...)
+	if len(gaps) > 0 {
 		stems.Warnings = append(stems.Warnings, droppedOut(gaps)+", and the stems lack whatever is there; back up again")
 	}
 	if err := errors.Join(failure, err); err != nil {
@@ -93,14 +94,16 @@ func (d *Deck) EstimateBackup(opts *BackupOptions) (time.Duration, error) {
 	if length < 0 || length > MaxLength {
 		return 0, refuse("seconds", "%g is out of range; a tape holds %g s", length.Seconds(), MaxLength.Seconds())
 	}
-	if hold := d.dev.Beliefs().Hold; hold != nil {
+	hold := d.dev.Beliefs().Hold
+	if hold != nil {
 		return 0, refuse("", "the tape may be armed (%s), and a backup would cancel that; record that take, or stop the tape to give it up", hold.Reason)
 	}
 	if d.opts.BackupDir == "" {
 		return 0, errNoFolder
 	}
 	expected := cmp.Or(length, MaxLength) + time.Second
-	if muted, _ := d.mutedTracks(); len(muted) > 0 {
+	muted, _ := d.mutedTracks()
+	if len(muted) > 0 {
 		expected *= 2
 	}
 	return expected, d.dev.Check(playback(0, MaxLength))

@@ -73,7 +73,8 @@ func (d *Deck) Record(ctx context.Context, part Part) (*Take, error) {
 
 // Run is [Deck.Record] for a part that has been planned, on any deck of the same unit.
 func (d *Deck) Run(ctx context.Context, p *Plan) (*Take, error) {
-	if ready := d.prepared(p); ready != nil {
+	ready := d.prepared(p)
+	if ready != nil {
 		return d.record(ctx, p, ready)
 	}
 	waiting, err := d.prepare(ctx, p)
@@ -86,7 +87,7 @@ func (d *Deck) Run(ctx context.Context, p *Plan) (*Take, error) {
 	if err := d.useHands(ctx, p, waiting); err != nil {
 		return nil, err
 	}
-	ready := d.prepared(p)
+	ready = d.prepared(p)
 	if ready == nil {
 		return nil, errors.New("tape: the take was given up, or the mixer changed, while the tape was being armed; record it again")
 	}
@@ -99,7 +100,8 @@ func (d *Deck) useHands(ctx context.Context, p *Plan, waiting *WaitingError) (er
 		if err := d.ask(ctx, waiting); err != nil {
 			return err
 		}
-		if waiting, err = d.prepare(ctx, p); err != nil {
+		waiting, err = d.prepare(ctx, p)
+		if err != nil {
 			return err
 		}
 		if waiting.Stem != "" {

@@ -56,7 +56,8 @@ func findFolders(dir string, depth int) (found []*Folder, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("tape: %w", err)
 	}
-	if f := folderOf(dir, entries); f != nil {
+	f := folderOf(dir, entries)
+	if f != nil {
 		return []*Folder{f}, nil
 	}
 	for _, e := range entries {
@@ -180,7 +181,8 @@ func (f *Folder) copyTrack(ctx context.Context, track int, stem *stemWriter) (fl
 		return nil, fmt.Errorf("a track has at most 2 channels and %v, and this file has %d and %v", MaxLength, file.Channels(), file.Duration())
 	}
 	flaws = file.Warnings()
-	if end := f.end(track); end > file.Duration()+time.Millisecond {
+	end := f.end(track)
+	if end > file.Duration()+time.Millisecond {
 		flaws = append(flaws, fmt.Sprintf("tape.json has a clip up to %.2f s, and the file ends at %.2f s; copy it from the unit again", end.Seconds(), file.Duration().Seconds()))
 	}
 	stereo, err := file.Pick(1, file.Channels())

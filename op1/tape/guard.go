@@ -98,7 +98,8 @@ func (g *guard) watch(b op1.Block) error {
 		for n := range g.recent {
 			g.add(n, pairs[2*n], pairs[2*n+1])
 		}
-		if g.next++; len(g.recent[0]) < guardWindow {
+		g.next++
+		if len(g.recent[0]) < guardWindow {
 			continue
 		}
 		if err := g.inspect(int(g.next) - guardWindow - g.latency); err != nil {

@@ -81,7 +81,8 @@ func (d *Deck) withOpenStrips(ctx context.Context, tracks []int, centre bool, do
 			return err
 		}
 		defer func() {
-			if failure := d.dev.SetMixer(context.WithoutCancel(ctx), track, restore); failure != nil {
+			failure := d.dev.SetMixer(context.WithoutCancel(ctx), track, restore)
+			if failure != nil {
 				err = errors.Join(err, fmt.Errorf("tape: track %d was left open in the mixer: %w", track, failure))
 			}
 		}()

@@ -112,7 +112,8 @@ func (p *Plan) place() error {
 	if p.FromBar > 1 {
 		beat0 = float64(p.FromBar-1) * beatsPerBar * 60 / timeline.Tempo
 	}
-	if end := beat0 + p.length().Seconds(); end > MaxLength.Seconds() {
+	end := beat0 + p.length().Seconds()
+	if end > MaxLength.Seconds() {
 		return refuse("from_bar", "from bar %d the part would end at %.1f s, and a tape holds %g s; start earlier or shorten it",
 			p.FromBar, end, MaxLength.Seconds())
 	}
@@ -177,7 +178,8 @@ func (p *Plan) Program() op1.Program {
 		t.Events = starter(p.first)
 	}
 	for _, e := range p.timeline.Events {
-		if e.At += p.lead; !movesMixer(e) {
+		e.At += p.lead
+		if !movesMixer(e) {
 			t.Events = append(t.Events, e)
 		}
 	}

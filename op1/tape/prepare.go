@@ -61,7 +61,8 @@ func (d *Deck) prepared(p *Plan) *preparation {
 		return nil
 	}
 	for n, used := range ready.Used {
-		if _, err := os.Stat(d.beforePath(n + 1)); used && err != nil {
+		_, err := os.Stat(d.beforePath(n + 1))
+		if used && err != nil {
 			return nil
 		}
 	}
@@ -103,7 +104,8 @@ func (d *Deck) prepare(ctx context.Context, p *Plan) (*WaitingError, error) {
 	if err != nil {
 		return nil, err
 	}
-	if ready.Track, err = d.chooseTrack(ctx, p, ready); err != nil {
+	ready.Track, err = d.chooseTrack(ctx, p, ready)
+	if err != nil {
 		return nil, err
 	}
 	// The person is about to press track keys, and the unit will not say which.
@@ -156,7 +158,8 @@ func (d *Deck) chooseTrack(ctx context.Context, p *Plan, ready *preparation) (in
 		return 0, errors.Join(err, rec.Close())
 	}
 	defer rec.Close()
-	if tracks := rec.ActiveTracks(); len(tracks) == 1 {
+	tracks := rec.ActiveTracks()
+	if len(tracks) == 1 {
 		return tracks[0], nil
 	}
 	if p.Audio == nil {
@@ -210,7 +213,8 @@ type before [op1.Tracks]*take.Audio
 func (d *Deck) openBefore(ready *preparation) (b before, err error) {
 	for n, used := range ready.Used {
 		if used {
-			if b[n], err = take.Open(d.beforePath(n + 1)); err != nil {
+			b[n], err = take.Open(d.beforePath(n + 1))
+			if err != nil {
 				b.close()
 				return before{}, fmt.Errorf("tape: %w; stop the tape and record the part again", err)
 			}

@@ -43,7 +43,8 @@ func (p *Plan) playing() (spans []take.Span) {
 	slices.SortFunc(spans, func(a, b take.Span) int { return cmp.Compare(a.Start, b.Start) })
 	merged := spans[:1]
 	for _, s := range spans[1:] {
-		if last := &merged[len(merged)-1]; s.Start <= last.End+20*time.Millisecond {
+		last := &merged[len(merged)-1]
+		if s.Start <= last.End+20*time.Millisecond {
 			last.End = max(last.End, s.End)
 		} else {
 			merged = append(merged, s)
@@ -64,12 +65,12 @@ type findings struct {
 	patchy        bool // most of the evidence was lost
 }
 
-// weigh looks on the tape for what was not there before. The live sound alone
+// evaluate looks on the tape for what was not there before. The live sound alone
 // proves nothing, and neither does the playback: on an overdub of the same
 // part, both hold every note whether or not the tape was armed.
-func (e evidence) weigh(ctx context.Context) (findings, error) {
-	liveSlip, err1 := slip(e.before, e.live)
-	afterSlip, err2 := slip(e.before, e.after)
+func (e evidence) evaluate(ctx context.Context) (findings, error) {
+	liveLag, err1 := lagOf(e.before, e.live)
+	afterLag, err2 := lagOf(e.before, e.after)
 	if err := errors.Join(err1, err2); err != nil {
 		return findings{}, err
 	}
@@ -89,8 +90,8 @@ func (e evidence) weigh(ctx context.Context) (findings, error) {
 			continue
 		}
 		old = a.of(old, a.read(e.before, frame))
-		fresh = a.of(fresh, a.read(e.live, frame+liveSlip))
-		change = a.of(change, a.read(e.after, frame+afterSlip))
+		fresh = a.of(fresh, a.read(e.live, frame+liveLag))
+		change = a.of(change, a.read(e.after, frame+afterLag))
 		fresh.distance(old)
 		change.distance(old)
 		moments = append(moments, moment{fresh.dot(fresh), old.dot(fresh), change.dot(fresh)})

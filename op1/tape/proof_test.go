@@ -109,7 +109,8 @@ func TestWithoutProofOrWithoutAudioRecordedIsUnknown(t *testing.T) {
 type opposedPort struct{ op1.Port }
 
 func (p opposedPort) Open(ctx context.Context, cfg op1.Config) (op1.Conn, error) {
-	if capture := cfg.Capture; capture != nil {
+	capture := cfg.Capture
+	if capture != nil {
 		cfg.Capture = func(b op1.Block) error {
 			b.Samples = slices.Clone(b.Samples)
 			for i := 0; i < len(b.Samples); i += 2 {

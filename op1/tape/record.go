@@ -44,7 +44,8 @@ func (d *Deck) record(ctx context.Context, p *Plan, ready *preparation) (_ *Take
 		return nil, err
 	}
 	defer func() {
-		if old.close(); d.dev.Beliefs().Hold == nil {
+		old.close()
+		if d.dev.Beliefs().Hold == nil {
 			err = errors.Join(err, d.discardBefore())
 		}
 	}()
@@ -62,7 +63,7 @@ func (d *Deck) record(ctx context.Context, p *Plan, ready *preparation) (_ *Take
 	}
 	t := &Take{Recording: rec, Track: g.track, Start: p.start + p.lead, Tempo: p.timeline.Tempo, Reason: "the take was cut short, so part of it may be on the tape"}
 	live := pass{rec, rec.Beat0 + rec.Latency}
-	t.present(p)
+	t.alignToScore(p)
 	if err == nil && !g.heard {
 		err = g.silent()
 	}
@@ -82,16 +83,17 @@ func (d *Deck) record(ctx context.Context, p *Plan, ready *preparation) (_ *Take
 	return t, d.prove(ctx, t, p, evidence{before: old[t.Track-1], gaps: append(live.gaps(), ready.Gaps...)}, live)
 }
 
-// present makes the recording one of the score on its track, and not of the
+// alignToScore makes the recording one of the score on its track, and not of the
 // program that was sent, in which other tracks play too and beat 0 may come late.
-func (t *Take) present(p *Plan) {
+func (t *Take) alignToScore(p *Plan) {
 	t.Score, t.Timeline = p.Score, p.timeline
 	if p.dry() {
 		t.Timeline = nil
 	}
 	t.Beat0 += p.lead
 	t.Warnings = append(t.Warnings, p.warnings...)
-	if first := t.Device.Channels - 2*(op1.Tracks-t.Track) - 1; first > 0 {
+	first := t.Device.Channels - 2*(op1.Tracks-t.Track) - 1
+	if first > 0 {
 		t.LiveChannels = [2]int{first, first + 1}
 	}
 }
@@ -118,7 +120,7 @@ func (d *Deck) prove(ctx context.Context, t *Take, p *Plan, e evidence, live pas
 	}
 	e.gaps = append(e.gaps, after.gaps()...)
 	e.playing = p.playing()
-	found, err := e.weigh(ctx)
+	found, err := e.evaluate(ctx)
 	if err != nil {
 		return fmt.Errorf("tape: comparing the playback with the take: %w", err)
 	}

@@ -44,7 +44,8 @@ func newAnalyser(size int) *analyser {
 // read returns one window of mono audio. Outside the audio, or with none, it is silence.
 func (a *analyser) read(audio *take.Audio, frame int) []float32 {
 	clear(a.samples)
-	if early := max(0, -frame); audio != nil && early < len(a.samples) && frame < audio.Frames() && a.err == nil {
+	early := max(0, -frame)
+	if audio != nil && early < len(a.samples) && frame < audio.Frames() && a.err == nil {
 		_, a.err = audio.Read(a.samples[early:], frame+early)
 	}
 	return a.samples
@@ -62,8 +63,8 @@ func (a *analyser) of(dst spectrum, samples []float32) spectrum {
 // maxSlip is the most by which two starts of the tape are taken to differ, in frames: 30 ms.
 const maxSlip = 1323
 
-// slip returns how many frames later the sound of reference comes in other.
-func slip(reference, other *take.Audio) (int, error) {
+// lagOf returns how many frames later the sound of reference comes in other.
+func lagOf(reference, other *take.Audio) (int, error) {
 	const size, windows = 16384, 48
 	if reference == nil {
 		return 0, nil
@@ -76,7 +77,8 @@ func slip(reference, other *take.Audio) (int, error) {
 		y = a.fft.Spectrum(y, a.read(other, frame), a.window)
 		for i := range sum {
 			// Evening out the bins keeps one loud, steady note from deciding.
-			if cross := y[i] * cmplx.Conj(x[i]); cross != 0 {
+			cross := y[i] * cmplx.Conj(x[i])
+			if cross != 0 {
 				sum[i] += cross * complex(1/math.Sqrt(cmplx.Abs(cross)), 0)
 			}
 		}

@@ -246,7 +246,8 @@ func (set stemSet) soundLength() int {
 			end = max(end, w.end)
 		}
 	}
-	if main := set[mainMix]; main != nil && end > 0 {
+	main := set[mainMix]
+	if main != nil && end > 0 {
 		end = max(end, min(main.end, end+frameOf(maxRinging)))
 	}
 	return min(end+frameOf(ringOut), frameOf(MaxLength))

@@ -69,7 +69,8 @@ type Line struct {
 // touches no device. The error for a faulty song holds [score.Problems].
 func (s Song) Render(ctx context.Context) (*Vocal, error) {
 	s.Tempo, s.BeatsPerChord, s.Velocity = cmp.Or(s.Tempo, 90), cmp.Or(s.BeatsPerChord, 2), cmp.Or(s.Velocity, 100)
-	if s.Latency = cmp.Or(s.Latency, new(vocoderLatency)); len(s.Chords) == 0 {
+	s.Latency = cmp.Or(s.Latency, new(vocoderLatency))
+	if len(s.Chords) == 0 {
 		s.Chords = defaultChords
 	}
 	if err := s.check(); err != nil {
@@ -151,7 +152,8 @@ func (s *Song) speak(ctx context.Context, v *Vocal) (mix []float32, err error) {
 		if end > frames(MaxLength.Seconds()) {
 			err = errTooLong
 		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		err = cmp.Or(err, ctx.Err())
+		if err != nil {
 			return nil, err
 		}
 		mix = append(mix, make([]float32, max(0, end-len(mix)))...)
@@ -169,7 +171,8 @@ func overlaps(lines []PlacedLine) (warnings []string) {
 	const mostListed = 5
 	lines = slices.SortedFunc(slices.Values(lines), func(a, b PlacedLine) int { return cmp.Compare(a.Beat, b.Beat) })
 	for i := 1; i < len(lines) && len(warnings) < mostListed; i++ {
-		if over := lines[i-1].Span.End - lines[i].Span.Start; over > 0 {
+		over := lines[i-1].Span.End - lines[i].Span.Start
+		if over > 0 {
 			warnings = append(warnings, fmt.Sprintf("lines[%d] runs %.2f s into lines[%d], and both are heard at once; space them out or raise the rate",
 				lines[i-1].Index, over.Seconds(), lines[i].Index))
 		}

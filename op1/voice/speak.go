@@ -125,7 +125,8 @@ func (s *speaker) speak(ctx context.Context, text string) ([]float32, error) {
 		}
 		samples = append(append(samples, spoken...), make([]float32, frames(pause/1000))...)
 	}
-	if peak := peakOf(samples); peak > 0 {
+	peak := peakOf(samples)
+	if peak > 0 {
 		scale(samples, speechPeak/peak)
 	}
 	return samples, nil
@@ -134,7 +135,8 @@ func (s *speaker) speak(ctx context.Context, text string) ([]float32, error) {
 var errTooLong = fmt.Errorf("voice: it would last over the limit of %g minutes; split it", MaxLength.Minutes())
 
 func (s *speaker) phrase(ctx context.Context, phrase string) ([]float32, error) {
-	if phrase = plainWords(phrase); phrase == "" {
+	phrase = plainWords(phrase)
+	if phrase == "" {
 		return nil, nil
 	}
 	if err := s.prepare(ctx); err != nil {
@@ -156,10 +158,12 @@ func (s *speaker) prepare(ctx context.Context) (err error) {
 	if s.program != nil {
 		return nil
 	}
-	if s.Rate = cmp.Or(s.Rate, defaultRate); s.Rate < minRate || s.Rate > maxRate {
+	s.Rate = cmp.Or(s.Rate, defaultRate)
+	if s.Rate < minRate || s.Rate > maxRate {
 		return fmt.Errorf("voice: a rate of %d is out of range; use %d to %d words a minute", s.Rate, minRate, maxRate)
 	}
-	if s.program, err = findProgram(); err != nil || strings.TrimSpace(s.Voice) == "" {
+	s.program, err = findProgram()
+	if err != nil || strings.TrimSpace(s.Voice) == "" {
 		return err
 	}
 	voices, err := s.program.voices(ctx)
@@ -182,7 +186,8 @@ func chooseVoice(voices []Voice, wanted string) (string, error) {
 		func(v Voice) bool { return slices.ContainsFunc(v.aliases, same) },
 		func(v Voice) bool { return same(baseLanguage.FindString(v.Language)) },
 	} {
-		if i := slices.IndexFunc(voices, matches); i >= 0 {
+		i := slices.IndexFunc(voices, matches)
+		if i >= 0 {
 			return voices[i].id, nil
 		}
 	}
@@ -191,7 +196,8 @@ func chooseVoice(voices []Voice, wanted string) (string, error) {
 	for _, v := range voices {
 		names = append(names, v.Name)
 	}
-	if near := text.Nearest(wanted, names); near != "" {
+	near := text.Nearest(wanted, names)
+	if near != "" {
 		hint = fmt.Sprintf("did you mean %q? Otherwise %s", near, hint)
 	}
 	return "", fmt.Errorf("voice: this computer has no voice %q; %s", text.Clip(wanted, 40), hint)

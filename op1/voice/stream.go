@@ -111,7 +111,8 @@ func NewStream(audio *take.Audio, opts *StreamOptions) (*Stream, error) {
 	}
 	s.warnings = append(audio.Warnings(), amplify(s.opts.Gain, channels...)...)
 	var err error
-	if s.landmark, err = findLandmark(channels); err != nil {
+	s.landmark, err = findLandmark(channels)
+	if err != nil {
 		return nil, err
 	}
 	s.audio, err = take.New(op1.SampleRate, channels...)
