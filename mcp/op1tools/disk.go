@@ -15,6 +15,7 @@ import (
 	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/preset"
 	"github.com/backline/backline/op1/studio"
+	"github.com/backline/backline/session"
 )
 
 func (t *tools) diskTools() []mcp.Tool {
@@ -185,7 +186,8 @@ func (t *tools) learnEngines(ctx context.Context, in volumeArgs) (out learnResul
 	volume, notMounted := t.findVolume(ctx, in)
 	if notMounted == nil {
 		out.Next = stillInDiskMode
-		_, err = t.studio.Store().BackUp(ctx, volume, &disk.BackUpOptions{Allow: allowRead(ctx, in.Volume)})
+		progress := func(fraction float64) { session.Progress(ctx, "copying", fraction) }
+		_, err = t.studio.Store().BackUp(ctx, volume, &disk.BackUpOptions{Allow: allowRead(ctx, in.Volume), Progress: progress})
 	} else if !errors.Is(notMounted, disk.ErrNotMounted) {
 		err = notMounted
 	}

@@ -91,7 +91,9 @@ func (t *tools) holdChord(ctx context.Context, in holdChordArgs) (mcp.Work[playR
 		for i, p := range problems {
 			problems[i].Path = chordPlaces.Replace(p.Path)
 		}
-		return w, problems
+		if !errors.Is(err, op1.ErrHeld) { // which is about no argument
+			err = problems
+		}
 	}
 	return w, err
 }
