@@ -162,7 +162,10 @@ func (job Stream) isPlaced() bool { return job.Track != 0 || job.FromBar != 0 }
 func (job Stream) keep(ctx context.Context, p *Plan, sent *Streamed, failure error) (*Result, error) {
 	draft := session.Draft{Name: p.Name, Kind: "input", Origin: session.Origin{Text: job.Text, SourceWAV: job.Source, SpeechWAV: job.Source}}
 	done, err := p.keep(ctx, sent.Recording, failure, draft, job.NoRecording)
-	done.Streamed, done.Source, done.Summary = sent, job.Source, sent.Landing()
+	done.Streamed, done.Source = sent, job.Source
+	if err == nil {
+		done.Summary = sent.Landing()
+	}
 	done.Tape = &OnTape{sent.Recorded, sent.Reason, sent.Track}
 	if done.Take != nil && done.Take.Analysis != nil {
 		done.Take.Analysis.Hint = "" // it is about notes
