@@ -53,7 +53,7 @@ linters:
             - github.com/backline/backline/internal
             - github.com/backline/backline/maxmsp/internal
         internal:
-          files: ["${base-path}/internal/**", "!${base-path}/internal/arg/**", "!${base-path}/internal/kitmap/**", "!$test"]
+          files: ["${base-path}/internal/**", "!$test"]
           list-mode: lax
           deny: [{pkg: *ours, desc: an internal package imports nothing above it}]
           allow:

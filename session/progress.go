@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"time"
 
 	"github.com/backline/backline/internal/progress"
 )
@@ -16,9 +15,4 @@ func WithProgress(ctx context.Context, report func(stage string, fraction float6
 // Progress calls the report that [WithProgress] set, if there is one.
 func Progress(ctx context.Context, stage string, fraction float64) {
 	progress.Report(ctx, stage, fraction)
-}
-
-// WithLength returns a context for work that should take about that long.
-func WithLength(ctx context.Context, length time.Duration) context.Context {
-	return progress.WithLength(ctx, length)
 }

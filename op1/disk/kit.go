@@ -5,8 +5,8 @@ import (
 	"context"
 
 	"github.com/backline/backline/drums"
-	"github.com/backline/backline/internal/kitmap"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/internal/kitmap"
 	"github.com/backline/backline/op1/preset"
 )
 

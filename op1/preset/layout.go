@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/backline/backline/drums"
-	"github.com/backline/backline/internal/kitmap"
+	"github.com/backline/backline/op1/internal/kitmap"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
 )

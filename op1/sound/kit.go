@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/backline/backline/drums"
-	"github.com/backline/backline/internal/kitmap"
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/disk"
+	"github.com/backline/backline/op1/internal/kitmap"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
 )

@@ -112,11 +112,11 @@ func (p Probe) play(ctx context.Context, dev *op1.Device) (*op1.Recording, error
 // A tailWatch ends a run once the sound is gone, so that a short one wastes no
 // time and a long one is measured to its end.
 type tailWatch struct {
-	keyUp     time.Duration
-	endingSilence   time.Duration
-	peak      float64
-	heard     time.Duration // up to when the audio has arrived
-	lastSound time.Duration
+	keyUp         time.Duration
+	endingSilence time.Duration
+	peak          float64
+	heard         time.Duration // up to when the audio has arrived
+	lastSound     time.Duration
 }
 
 const goneBelow = 0.002 // of the peak: 54 dB down

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/backline/backline/internal/progress"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/session"
@@ -79,7 +80,7 @@ func (s *Studio) Run(ctx context.Context, p *Plan) (*Result, error) {
 		}
 		session.Progress(ctx, stage, fraction)
 	})
-	done, err := p.run(session.WithLength(staged, p.Expected))
+	done, err := p.run(progress.WithLength(staged, p.Expected))
 	if done != nil {
 		done.Edits = p.edits
 	}

@@ -43,3 +43,11 @@ func TestTomsTakeTheirRolesByPitch(t *testing.T) {
 	AssignRoles(kit)
 	assert.Equal(t, map[string]score.Pitch{"TOM_LOW": 59, "TOM_MID": 72, "TOM_HIGH": 57}, kit.Roles)
 }
+
+func TestGridsAndAuthoredKitsAgreeOnTheLayout(t *testing.T) {
+	for drum, authored := range Factory {
+		key, err := drums.FactoryKit().KeyFor(string(drum))
+		assert.NoError(t, err)
+		assert.Equal(t, authored[0], key, drum)
+	}
+}
