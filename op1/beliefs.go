@@ -52,6 +52,9 @@ type Beliefs struct {
 	Hold *Hold
 	// TapeRunning says that the driver started the tape and has not stopped it.
 	TapeRunning bool
+	// TapeLoop is set while the tape is believed to loop: [Sent] if the driver
+	// switched that on, and [Detected] if it was heard.
+	TapeLoop Source
 	// Pedal says that the driver put the sustain pedal down and has not lifted it.
 	Pedal bool
 	// Unclean says that a run may have left something sounding. The next run
@@ -104,6 +107,10 @@ func (b *Beliefs) follow(m message, armed bool, now time.Time) {
 		b.TapeRunning = m.startsTape()
 	case m.triggers(cc.TapeStart):
 		b.Hold = nil
+	case m.triggers(cc.TapeLoopToggle) && b.TapeLoop == "":
+		b.TapeLoop = Sent
+	case m.triggers(cc.TapeLoopToggle):
+		b.TapeLoop = ""
 	case m.kind == controlChange:
 		b.followControl(m, now)
 	}
@@ -231,4 +238,15 @@ func (d *Device) ForgetKnobs(slot Slot) error {
 // has been asked to choose one.
 func (d *Device) ForgetTrack() error {
 	return d.believe(func(b *Beliefs) { b.Track = Belief[int]{} })
+}
+
+// LearnLoop records whether the tape was heard to loop. The unit's control only
+// toggles, so this also settles what the next [TapeLoopToggle] does.
+func (d *Device) LearnLoop(loops bool) error {
+	return d.believe(func(b *Beliefs) {
+		b.TapeLoop = ""
+		if loops {
+			b.TapeLoop = Detected
+		}
+	})
 }

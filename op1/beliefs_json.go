@@ -39,6 +39,7 @@ type beliefsJSON struct {
 	Controls    map[string]int          `json:"controls,omitempty"`
 	Hold        *Hold                   `json:"hold,omitempty"`
 	TapeRunning bool                    `json:"tape_running,omitempty"`
+	TapeLoop    Source                  `json:"tape_loop,omitempty"`
 	Pedal       bool                    `json:"pedal_down,omitempty"`
 	Unclean     bool                    `json:"unclean,omitempty"`
 }
@@ -57,7 +58,7 @@ func (m *moment) UnmarshalJSON(data []byte) error {
 
 // MarshalJSON writes each belief as a value with its "_source" and "_at".
 func (b Beliefs) MarshalJSON() ([]byte, error) {
-	j := beliefsJSON{Knobs: b.Knobs, Controls: b.Controls, Hold: b.Hold, TapeRunning: b.TapeRunning, Pedal: b.Pedal, Unclean: b.Unclean}
+	j := beliefsJSON{Knobs: b.Knobs, Controls: b.Controls, Hold: b.Hold, TapeRunning: b.TapeRunning, TapeLoop: b.TapeLoop, Pedal: b.Pedal, Unclean: b.Unclean}
 	var latest time.Time
 	stamp := func(source Source, at time.Time) (Source, moment) {
 		if at.After(latest) {
@@ -92,7 +93,7 @@ func (b *Beliefs) UnmarshalJSON(data []byte) error {
 		Track:     stored(j.Track, cmp.Or(j.TrackSource, all), j.TrackAt),
 		MasterFX:  stored(j.MasterFX, cmp.Or(j.MasterFXSource, all), j.MasterFXAt),
 		Note:      stored(j.Note, cmp.Or(j.NoteSource, all), j.NoteAt),
-		Knobs:     j.Knobs, Controls: j.Controls, Hold: j.Hold, TapeRunning: j.TapeRunning, Pedal: j.Pedal, Unclean: j.Unclean,
+		Knobs:     j.Knobs, Controls: j.Controls, Hold: j.Hold, TapeRunning: j.TapeRunning, TapeLoop: j.TapeLoop, Pedal: j.Pedal, Unclean: j.Unclean,
 	}
 	return nil
 }

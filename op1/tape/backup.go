@@ -25,8 +25,9 @@ type BackupOptions struct {
 
 // Backup plays the tape, in real time on a real unit, and saves each track as
 // it leaves the mixer. Tracks that the device has muted are brought up for a
-// second pass, and muted again. If it is cancelled, the unit is unplugged or
-// the disk fills, the stems so far are returned with the error. opts may be nil.
+// second pass, and muted again, and a loop that it set is switched off meanwhile.
+// If it is cancelled, the unit is unplugged or the disk fills,
+// the stems so far are returned with the error. opts may be nil.
 func (d *Deck) Backup(ctx context.Context, opts *BackupOptions) (*Stems, error) {
 	opts = cmp.Or(opts, &BackupOptions{})
 	if _, err := d.EstimateBackup(opts); err != nil {
@@ -55,7 +56,7 @@ func (d *Deck) Backup(ctx context.Context, opts *BackupOptions) (*Stems, error) 
 	}
 	d.stage("playing the tape")
 	first := &copier{stems: heard, length: opts.Length}
-	failure := first.run(ctx, d.dev)
+	failure := d.copyPastLoop(ctx, first)
 	if first.now <= 0 {
 		set.discard()
 		return nil, failure
@@ -63,12 +64,12 @@ func (d *Deck) Backup(ctx context.Context, opts *BackupOptions) (*Stems, error) 
 	second := &copier{stems: hidden, length: opts.Length}
 	if failure == nil && len(muted) > 0 {
 		d.stage("playing the muted tracks")
-		failure = d.withOpenStrips(ctx, muted, false, func() error { return second.run(ctx, d.dev) })
+		failure = d.withOpenStrips(ctx, muted, false, func() error { return d.copyPastLoop(ctx, second) })
 	}
 
 	frames, ended := set.soundLength(), EndOfTape
 	switch {
-	case errors.Is(failure, ErrLooping):
+	case errors.Is(failure, ErrLooping) || errors.Is(failure, errLoopWasOff):
 		ended = Looping
 	case failure != nil:
 		frames, ended = first.copied(), CutShort
@@ -104,6 +105,9 @@ func (d *Deck) EstimateBackup(opts *BackupOptions) (time.Duration, error) {
 	expected := cmp.Or(length, MaxLength) + time.Second
 	muted, _ := d.mutedTracks()
 	if len(muted) > 0 {
+		expected *= 2
+	}
+	if d.looped() && length == 0 {
 		expected *= 2
 	}
 	return expected, d.dev.Check(playback(0, MaxLength))
@@ -149,7 +153,7 @@ func (d *Deck) keepTrack(ctx context.Context, track int) (*Stems, error) {
 		return nil, err
 	}
 	c := &copier{stems: set}
-	failure := d.withOpenStrips(ctx, []int{track}, true, func() error { return c.run(ctx, d.dev) })
+	failure := d.withOpenStrips(ctx, []int{track}, true, func() error { return d.copyPastLoop(ctx, c) })
 	if failure == nil && len(c.gaps) > 0 {
 		failure = errors.New(droppedOut(c.gaps) + "; try again")
 	}

@@ -177,3 +177,52 @@ func TestABackupPastTheTapeIsRefused(t *testing.T) {
 	require.ErrorIs(t, err, op1.ErrRefused)
 	assert.Empty(t, s.sim.Log())
 }
+
+// loopInARest fills track 2, and has the device loop from 6 s to 8 s, where that is silent.
+func (s *studio) loopInARest() {
+	s.putTones(2, [2]int{0, 4}, [2]int{24, 32})
+	require.NoError(s, s.sim.Update(func(u *op1test.State) { u.Tape.LoopIn, u.Tape.LoopOut = 6*time.Second, 8*time.Second }))
+	require.NoError(s, s.dev.Tape(s.Context(), op1.TapeLoopToggle))
+}
+
+func TestTheDevicesOwnLoopIsOffForACopyAndPutBack(t *testing.T) {
+	crunches(t)
+	s := newStudio(t)
+	s.loopInARest()
+	s.requireCopy(2, s.backup(nil).Tracks[1].Path)
+	s.requireCopy(2, s.prepare(tape.Part{Track: 2, Score: phrase(t, "C4")}).Stem)
+	assert.True(t, s.sim.State().Tape.Looping)
+}
+
+func TestALoopThatAPersonSwitchedOffAgainGivesNoShortCopy(t *testing.T) {
+	crunches(t)
+	s := newStudio(t)
+	s.loopInARest()
+	require.NoError(t, s.sim.Update(func(u *op1test.State) { u.Tape.Looping = false }))
+	part := tape.Part{Track: 2, Score: phrase(t, "C4")}
+	_, err := s.deck.Record(t.Context(), part)
+	require.ErrorContains(t, err, "must not be cleared")
+	s.requireCopy(2, s.prepare(part).Stem)
+	assert.False(t, s.sim.State().Tape.Looping)
+}
+
+func TestALoopThatWasHeardCanBeToggledOff(t *testing.T) {
+	crunches(t)
+	s := newStudio(t)
+	s.putTones(1, [2]int{0, 1}, [2]int{24, 25})
+	require.NoError(t, s.sim.Update(func(u *op1test.State) { u.Tape.Looping, u.Tape.LoopOut = true, 23*time.Second }))
+	part := tape.Part{Track: 1, Score: phrase(t, "C4")}
+	_, err := s.deck.Record(t.Context(), part)
+	require.ErrorIs(t, err, tape.ErrLooping)
+	require.NoError(t, s.dev.Tape(t.Context(), op1.TapeLoopToggle))
+	s.requireCopy(1, s.prepare(part).Stem)
+}
+
+func TestTheCopyBeforeAClearIsNotTurnedDownWithItsFader(t *testing.T) {
+	crunches(t)
+	s := newStudio(t)
+	s.putTones(2, [2]int{0, 1})
+	require.NoError(t, s.dev.SetMixer(t.Context(), 2, op1.Mix{Volume: new(10)}))
+	s.requireCopy(2, s.prepare(tape.Part{Track: 2, Score: phrase(t, "C4")}).Stem)
+	assert.Equal(t, 10, s.sim.State().Mixer[1].Volume)
+}

@@ -31,17 +31,18 @@ func (d *Deck) strip(track int) (strip op1.Mix) {
 	return strip
 }
 
-// opening returns the change that lets a track be heard, with both of its sides
-// if centre is set, and the change that undoes it. Both are zero if none is needed.
-func (d *Deck) opening(track int, centre bool) (open, restore op1.Mix) {
+// opening returns the change that lets a track be heard, or if exact is set at its
+// own level and with both of its sides, and the change that undoes it. Both are
+// zero if none is needed.
+func (d *Deck) opening(track int, exact bool) (open, restore op1.Mix) {
 	strip := d.strip(track)
 	if strip.Mute != nil && *strip.Mute {
 		open.Mute, restore.Mute = new(false), strip.Mute
 	}
-	if strip.Volume != nil && *strip.Volume < faintVolume {
+	if strip.Volume != nil && (*strip.Volume < faintVolume || exact && *strip.Volume != usualVolume) {
 		open.Volume, restore.Volume = new(usualVolume), strip.Volume
 	}
-	if centre && strip.Pan != nil && *strip.Pan != centrePan {
+	if exact && strip.Pan != nil && *strip.Pan != centrePan {
 		open.Pan, restore.Pan = new(centrePan), strip.Pan
 	}
 	return open, restore
@@ -71,9 +72,9 @@ func (d *Deck) mutedTracks() (tracks []int, warnings []string) {
 }
 
 // withOpenStrips calls do with the tracks opened, and puts the mixer back whatever happens.
-func (d *Deck) withOpenStrips(ctx context.Context, tracks []int, centre bool, do func() error) (err error) {
+func (d *Deck) withOpenStrips(ctx context.Context, tracks []int, exact bool, do func() error) (err error) {
 	for _, track := range tracks {
-		open, restore := d.opening(track, centre)
+		open, restore := d.opening(track, exact)
 		if open == (op1.Mix{}) {
 			continue
 		}

@@ -46,7 +46,7 @@ const (
 	EndOfFiles End = "the tape's files were read whole, and the silence after the last sound was trimmed"
 	AtLength   End = "the length that was asked for was reached; the tape may hold more"
 	CutShort   End = "the copy was cut short; the tape may hold more"
-	Looping    End = "the tape was still sounding after six minutes, so it loops or runs slow; it may hold more"
+	Looping    End = "the tape loops or runs slow, so it did not come to its end; it may hold more"
 )
 
 // newBase returns the start of the paths of one backup's files, which no other
@@ -59,7 +59,7 @@ func newBase(dir, name string) (base string, release func(), err error) {
 	name, release, err = store.Reserve(dir, store.Slug(name, "tape")+time.Now().Format("-20060102-150405"), func(name string) bool {
 		for track := 1; track <= op1.Tracks; track++ {
 			stem := trackBase(filepath.Join(dir, name), track)
-			if store.Exists(stem+".wav") || store.Exists(stem+unfinished) {
+			if store.Exists(stem+".wav") || store.Exists(stem+Unfinished) {
 				return true
 			}
 		}
@@ -73,9 +73,9 @@ func newBase(dir, name string) (base string, release func(), err error) {
 
 func trackBase(base string, track int) string { return fmt.Sprintf("%s-track%d", base, track) }
 
-// unfinished ends a stem's name until all of it is stored, so that what a kill
+// Unfinished ends a stem's name until all of it is stored, so that what a kill
 // or a full disk leaves is never taken for a whole copy.
-const unfinished = "-unfinished.wav"
+const Unfinished = "-unfinished.wav"
 
 // A stemWriter stores one stem as its audio arrives. It writes silence only once
 // sound follows, so blank tape takes no room.
@@ -87,7 +87,7 @@ type stemWriter struct {
 }
 
 func createStem(base string) (*stemWriter, error) {
-	file, err := take.Create(base+unfinished, op1.SampleRate, 2)
+	file, err := take.Create(base+Unfinished, op1.SampleRate, 2)
 	if err != nil {
 		return nil, fmt.Errorf("tape: saving a stem: %w", err)
 	}
@@ -137,7 +137,7 @@ func (w *stemWriter) pad(to int) error {
 // finish pads or trims the stem to a length and, if it is whole, gives it its
 // proper name. Whatever fails, the Stem names the file that holds the audio.
 func (w *stemWriter) finish(frames int, whole bool) (Stem, error) {
-	stem := Stem{Path: w.base + unfinished}
+	stem := Stem{Path: w.base + Unfinished}
 	err := errors.Join(w.pad(frames), w.file.Close())
 	if err == nil && w.written > frames {
 		err = trim(stem.Path, timeOf(int64(frames)))
@@ -160,7 +160,7 @@ func (w *stemWriter) finish(frames int, whole bool) (Stem, error) {
 // discard removes a stem that holds nothing.
 func (w *stemWriter) discard() {
 	_ = w.file.Close()
-	_ = store.Remove(w.base + unfinished)
+	_ = store.Remove(w.base + Unfinished)
 }
 
 func trim(path string, length time.Duration) error {
