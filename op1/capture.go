@@ -133,7 +133,6 @@ func (c *capture) bridge(to int64) error {
 
 // fill closes the files and hands them, with what was learnt, to the recording.
 func (c *capture) fill(rec *Recording, silenceHint string) error {
-	rec.spool = c.spool
 	var closed error
 	for _, file := range c.files {
 		closed = cmp.Or(closed, file.Close())

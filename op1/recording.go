@@ -130,6 +130,10 @@ func (r *Recording) SaveMain(path string) error {
 	return r.pairs[0].saveAs(path)
 }
 
+// Logged reports whether all that the unit sent over MIDI is in the temporary
+// files, so that [Recording.Keep] would keep it.
+func (r *Recording) Logged() bool { return r != nil && r.spool != nil && r.spool.Logged() }
+
 // Keep gives up the temporary files without removing them, for a caller that
 // could not store what was played. They stay in a folder in [Options.TempDir],
 // where a home lists them as takes that were cut short. Keep returns the file

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/backline/backline/drums"
 	"github.com/backline/backline/internal/cc"
+	"github.com/backline/backline/internal/spool"
 )
 
 const (
@@ -53,11 +55,12 @@ func (d *Device) Run(ctx context.Context, p Program) (*Recording, error) {
 		err = fmt.Errorf("op1: stopped %.1f s in: %w", max(0, r.now.Seconds()), err)
 	}
 	rec.Device, rec.Events, rec.Elapsed = r.info, r.sent, max(0, r.now)
+	rec.spool = r.spool
 	if r.capture != nil {
 		err = errors.Join(err, r.capture.fill(rec, d.silenceHint(p)))
 	}
 	rec.Slot = d.Beliefs().Slot()
-	if err == nil && p.hasNotes() {
+	if err == nil && (p.hasNotes() || r.keyed) {
 		err = d.detectTrack(rec.ActiveTracks(), tapeRolls)
 	}
 	return rec, err
@@ -102,6 +105,7 @@ type run struct {
 	conn     Conn
 	info     Info
 	capture  *capture
+	spool    *spool.Dir // for the audio, and for the log of what the unit sends
 	playback *playback
 	now      time.Duration // from beat 0
 	polled   time.Duration // when the caller was last told of that
@@ -113,6 +117,7 @@ type run struct {
 
 	mu    sync.Mutex // keeps the program's callbacks apart
 	beat0 int64      // as a frame of the connection; 0 until it is chosen
+	keyed bool       // whether a key was pressed on the unit
 }
 
 func (r *run) open(ctx context.Context) (err error) {
@@ -142,13 +147,26 @@ func (r *run) open(ctx context.Context) (err error) {
 		return err
 	}
 	r.info = r.conn.Info()
-	if r.capture == nil {
-		return nil
+	if r.capture != nil {
+		if err := r.capture.begin(&r.dev.opts, r.info, p.Duration()); err != nil {
+			return errors.Join(err, r.conn.Close())
+		}
+		r.spool = r.capture.spool
 	}
-	if err := r.capture.begin(&r.dev.opts, r.info, p.Duration()); err != nil {
-		return errors.Join(err, r.conn.Close())
+	if p.Listen != nil {
+		r.startLog()
 	}
 	return nil
+}
+
+// startLog makes room for what the unit sends. A disk that has none does not stop the listening.
+func (r *run) startLog() {
+	if r.spool == nil {
+		r.spool, _ = spool.New(cmp.Or(r.dev.opts.TempDir, os.TempDir()), r.info.Simulated)
+	}
+	if r.spool != nil {
+		r.spool.StartMIDI()
+	}
 }
 
 func (r *run) hear(b Block) error {
@@ -179,9 +197,11 @@ func (r *run) listen(at time.Duration, msg []byte) {
 		return
 	}
 	at -= timeOf(r.beat0)
-	if r.capture != nil && len(msg) > 1 { // not the clock
-		_ = r.capture.spool.LogMIDI(at, msg) // it only matters after a kill
+	if r.spool != nil && len(msg) > 1 { // not the clock
+		r.spool.LogMIDI(at, msg)
 	}
+	isNoteOn := len(msg) == 3 && msg[0]&0xF0 == 0x90
+	r.keyed = r.keyed || isNoteOn
 	r.program.Listen(at, msg)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/backline/backline/internal/spool"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/op1/seed"
+	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/take"
 )
 
@@ -20,7 +21,8 @@ func (h *Home) tempDir() string { return h.Path("tmp") }
 
 // recoverRecordings makes takes and seeds, in the current session, of what
 // failures and kills have left in the temporary folder. It returns the takes
-// that could not be moved, as on a full disk. They open where they are.
+// that could not be moved, as on a full disk, and the unfinished stems. They open
+// where they are.
 func (h *Home) recoverRecordings() (stranded []*Take) {
 	h.recovering.Lock()
 	defer h.recovering.Unlock()
@@ -35,7 +37,25 @@ func (h *Home) recoverRecordings() (stranded []*Take) {
 			_ = dir.Remove() // only silence is left
 		}
 	}
-	return stranded
+	return append(stranded, h.unfinishedStems()...)
+}
+
+// unfinishedStems describes the stems with sound whose copy of the tape has not ended.
+func (h *Home) unfinishedStems() (stems []*Take) {
+	dir, _ := h.Shelf("backups").Dir() // listing the takes reports the error
+	if h.simulated {
+		dir = h.DevicePath("backups")
+	}
+	entries, _ := os.ReadDir(dir) // no folder, no stems
+	for _, e := range entries {
+		path := filepath.Join(dir, e.Name())
+		if strings.HasSuffix(path, tape.Unfinished) && !isBlank(path) {
+			t := &Take{ID: stem(path), Kind: "stem", WAV: path, Simulated: h.simulated, Incomplete: "its copy of the tape was cut short, or is still running"}
+			t.measureLength()
+			stems = append(stems, t)
+		}
+	}
+	return stems
 }
 
 func (h *Home) recoverSeed(dir *spool.Dir) error {

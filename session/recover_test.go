@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -221,4 +222,79 @@ func TestARecordingStopsAtTheReserveAndIsStored(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, saved.Outcome(), "cut short")
 	assert.InDelta(t, 1, saved.Seconds, 0.1)
+}
+
+func TestASeedWithNoRoomForAudioSurvivesAKillOrSaysThatItIsNotKept(t *testing.T) {
+	for name, tc := range map[string]struct {
+		fullBefore, killed bool
+		said               string
+		seeds              int
+	}{
+		"killed":                 {killed: true, seeds: 1},
+		"full when it is stored": {said: "is kept", seeds: 1},
+		"full from the start":    {fullBefore: true, said: "only whole copy"},
+	} {
+		home := openHome(t, t.TempDir())
+		full := tc.fullBefore
+		unmount := store.Mount(home.Path(), store.Disk{
+			Space: func() (free, total int64) { return 99e6, 1e12 },
+			Fault: func(_, path string) error {
+				if full && !strings.HasPrefix(path, home.DevicePath()) {
+					return syscall.ENOSPC
+				}
+				return nil
+			},
+		})
+		heard := captureIn(t, home)
+		require.Nil(t, heard.Audio, name)
+		full = true
+		if tc.killed {
+			heard.Recording.Keep()
+		} else {
+			saved, err := home.SaveSeed(t.Context(), "idea", heard)
+			require.ErrorContains(t, err, tc.said, name)
+			assert.Len(t, saved.Notes, 2, name)
+		}
+		require.NoError(t, heard.Close())
+		unmount()
+		ids, err := home.Seeds()
+		require.NoError(t, err)
+		require.Len(t, ids, tc.seeds, name)
+		for _, id := range ids {
+			stored, err := home.Seed(id)
+			require.NoError(t, err)
+			assert.Equal(t, []string{"C4", "G4"}, stored.Progression, name)
+		}
+	}
+}
+
+func TestASeedShowsWhichTrackIsSelected(t *testing.T) {
+	home, sim := openHome(t, t.TempDir()), op1test.New(nil)
+	require.NoError(t, sim.Do(t.Context(), op1.Step{ID: "select_track", Track: 2}))
+	require.NoError(t, sim.PlayKeys(twoNotes()))
+	require.NoError(t, home.OP1(sim).Use(t.Context(), "test", func(ctx context.Context, dev *op1.Device) error {
+		require.NoError(t, dev.Learn(op1.Detected, op1.State{Track: 4}))
+		heard, err := seed.Capture(ctx, dev, &seed.Options{Silence: 200 * time.Millisecond})
+		require.NoError(t, err)
+		assert.Equal(t, 2, dev.Beliefs().Track.Value)
+		return heard.Close()
+	}))
+}
+
+func TestTheStemsOfAKilledBackupAreListed(t *testing.T) {
+	home, tone := openHome(t, t.TempDir()), taketest.Sine(440, -6, time.Second/10)
+	dir, err := home.Shelf("backups").Dir()
+	require.NoError(t, err)
+	if home.Simulated() {
+		dir = home.DevicePath("backups")
+	}
+	put(t, filepath.Join(dir, "tape-track1-unfinished.wav"), "")
+	require.NoError(t, tone.WriteWAV(filepath.Join(dir, "tape-track2-unfinished.wav")))
+	require.NoError(t, tone.WriteWAV(filepath.Join(dir, "whole-track2.wav")))
+	list, _, err := home.Takes(0, 10)
+	require.NoError(t, err)
+	require.Len(t, list, 1)
+	assert.Equal(t, "tape-track2-unfinished", list[0].ID)
+	assert.Contains(t, list[0].Problem, "cut short")
+	assert.NotNil(t, listedWith(t, home, samplesOf(t, tone)))
 }

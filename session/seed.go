@@ -40,7 +40,8 @@ func (h *Home) seeds() Shelf { return h.Shelf("seeds") }
 
 // SaveSeed stores a seed in the current session: first its notes, then its
 // audio. The Seed is returned even with an error, with an ID if the notes were
-// stored. What could not be stored is kept, and is listed as cut short.
+// stored. What could not be stored is kept and listed as cut short, or else the
+// error says that the Seed returned is the only copy.
 func (h *Home) SaveSeed(ctx context.Context, name string, heard *seed.Captured) (*Seed, error) {
 	s := &Seed{Seed: heard.Seed, Simulated: heard.Recording.Device.Simulated}
 	err := h.seeds().Add(name, func(id, base string) error {
@@ -65,9 +66,13 @@ func (h *Home) SaveSeed(ctx context.Context, name string, heard *seed.Captured) 
 	if err == nil {
 		return s, nil
 	}
-	if s.ID == "" || s.WAV == "" {
+	switch {
+	case s.ID == "" && !heard.Recording.Logged():
+		heard.Recording.Keep() // for any audio
+		err = fmt.Errorf("%w; the notes could not all be written to disk, so this result is their only whole copy", err)
+	case s.ID == "" || s.WAV == "" && heard.Audio != nil:
 		heard.Recording.Keep()
-		err = fmt.Errorf("%w; what was played is kept, and is listed as cut short", err)
+		err = fmt.Errorf("%w; what was played is kept, and is listed as cut short once the disk can be written", err)
 	}
 	return s, fmt.Errorf("session: storing the seed: %w", err)
 }

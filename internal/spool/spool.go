@@ -4,10 +4,11 @@
 package spool
 
 import (
+	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"os"
 	"path/filepath"
@@ -39,7 +40,10 @@ type Dir struct {
 	About
 	path string
 	lock *flock.Flock
-	midi *store.File
+
+	midi   *store.File
+	logEnd int64
+	logErr error
 }
 
 // New makes a folder in parent.
@@ -124,26 +128,37 @@ func (d *Dir) WAVs() []string {
 	return paths
 }
 
-// LogMIDI appends a message that the unit sent. It is for one goroutine at a time.
-func (d *Dir) LogMIDI(at time.Duration, msg []byte) (err error) {
-	if d.midi == nil {
-		d.midi, err = store.Create(filepath.Join(d.path, midiFile))
-		if err != nil {
-			return err
-		}
+// StartMIDI makes the log, filled with blank lines, so that it has its room even
+// if the disk fills later.
+func (d *Dir) StartMIDI() {
+	const room = 1 << 19 // over 20,000 messages
+	d.midi, d.logErr = store.Create(filepath.Join(d.path, midiFile))
+	if d.midi != nil {
+		_, _ = d.midi.Write(bytes.Repeat([]byte("\n"), room)) // less may do
 	}
-	_, err = io.WriteString(d.midi, fmt.Sprintf("%d %x\n", at, msg))
-	return err
 }
+
+// LogMIDI adds a message that the unit sent. It is for one goroutine at a time.
+func (d *Dir) LogMIDI(at time.Duration, msg []byte) {
+	if d.midi == nil {
+		return
+	}
+	n, err := d.midi.WriteAt(fmt.Appendf(nil, "%d %x\n", at, msg), d.logEnd)
+	d.logEnd += int64(n)
+	d.logErr = cmp.Or(d.logErr, err)
+}
+
+// Logged reports whether the log holds every message.
+func (d *Dir) Logged() bool { return d.midi != nil && d.logErr == nil }
 
 // MIDI returns the messages that were logged, each with its time.
 func (d *Dir) MIDI() (iter.Seq2[time.Duration, []byte], error) {
 	log, err := store.ReadFile(filepath.Join(d.path, midiFile), store.MaxDocument)
 	return func(yield func(time.Duration, []byte) bool) {
-		for line := range strings.Lines(string(log)) {
+		for line := range strings.FieldsFuncSeq(string(log), func(r rune) bool { return r == '\n' }) {
 			var at time.Duration
 			var msg []byte
-			_, torn := fmt.Sscanf(line, "%d %x\n", &at, &msg)
+			_, torn := fmt.Sscanf(line, "%d %x", &at, &msg)
 			if torn == nil && !yield(at, msg) {
 				return
 			}

@@ -44,7 +44,10 @@ func (t *tools) captureSeed(ctx context.Context, in captureSeedArgs) (mcp.Work[s
 		if done.Seed == nil {
 			return seedResult{Reason: done.Summary}
 		}
-		out := resultOfSeed(done.Seed).brief()
+		out := resultOfSeed(done.Seed)
+		if done.Seed.ID != "" { // or this may be the only copy
+			out = out.brief()
+		}
 		out.Warnings = done.Warnings
 		return out
 	})
