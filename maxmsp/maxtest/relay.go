@@ -181,9 +181,10 @@ func (m *Max) exchange(inlet int, messages []message) (answer reply, err error) 
 			return reply{}, errors.New("maxtest: the answer was damaged on its way out of Max")
 		}
 		joined = nil
-		if r.Event == "" {
+		switch r.Event {
+		case "":
 			answer = r
-		} else if r.Event == "echo" {
+		case "echo":
 			_, err = m.exchange(relayInlet, split(request{Method: "echo", Text: r.Text}))
 		}
 	}
