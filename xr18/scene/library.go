@@ -53,6 +53,11 @@ func (l *Library) Save(s *Scene, format Format) (string, error) {
 		return "", err
 	}
 	names := presetNames(l.dirs[0], format)
+	if format == SCN {
+		if err := moveUnnamedAside(names, s.Name); err != nil {
+			return "", fmt.Errorf("scene: %w", err)
+		}
+	}
 	path, err := names.Claim(s.Name)
 	if err != nil {
 		return "", fmt.Errorf("scene: %w", err)
@@ -68,6 +73,25 @@ func (l *Library) Save(s *Scene, format Format) (string, error) {
 		return "", fmt.Errorf("scene: %w", err)
 	}
 	return path, nil
+}
+
+// moveUnnamedAside frees the file name that name is about to get, if a .scn from
+// before the index has it. That file may be another mix: blues-in-b.scn stood for
+// "Blues in B♭" as well as for "Blues in B". With "~" added it is still listed, and
+// still found by those names. A file with capitals or spaces was named by a person.
+func moveUnnamedAside(names store.Names, name string) error {
+	entries, err := names.Entries()
+	for _, e := range entries {
+		if e.Name != "" || e.Stem != store.Slug(e.Stem, "") || e.Stem != store.Stem(name) {
+			continue
+		}
+		aside := e.Stem + "~"
+		for store.Exists(filepath.Join(names.Dir, aside+names.Ext)) {
+			aside += "~"
+		}
+		return store.Move(e.Path, filepath.Join(names.Dir, aside+names.Ext))
+	}
+	return err
 }
 
 func presetNames(dir string, format Format) store.Names {

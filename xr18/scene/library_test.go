@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -83,6 +84,49 @@ func TestPresetsOfTheFirstReleaseAndOfXR18MCPKeepTheirNames(t *testing.T) {
 	path, err := library.Save(marked(t, "Blues in B♭", "again"), scene.JSON)
 	require.NoError(t, err)
 	assert.Equal(t, "blues-in-b.json", filepath.Base(path))
+}
+
+func TestSavingNeverTakesThePlaceOfASceneWhoseNameIsNotKnown(t *testing.T) {
+	dir := t.TempDir()
+	library := scene.NewLibrary(dir)
+	require.NoError(t, os.MkdirAll(filepath.Join(dir, "presets"), 0o755))
+	for file, mark := range map[string]string{"blues-in-b.scn": "flat", "gig.scn": "old gig", "Encore Set.scn": "copied in"} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "presets", file), []byte(`/ch/01/config "`+mark+`"`), 0o600))
+	}
+	for range 2 {
+		for name, mark := range map[string]string{"Blues in B": "natural", "Gig": "new gig", "Encore Set": "saved over"} {
+			_, err := library.Save(marked(t, name, mark), scene.SCN)
+			require.NoError(t, err)
+		}
+	}
+	for name, want := range map[string]string{
+		"Blues in B♭": "flat", "blues-in-b~": "flat", "Blues in B": "natural", "blues in b": "natural",
+		"Gig": "new gig", "gig": "new gig", "gig~": "old gig", "Encore Set": "saved over",
+	} {
+		assert.Equal(t, want, markOf(t, library, name), name)
+	}
+	var listed []string
+	for _, item := range library.List() {
+		listed = append(listed, item.Name)
+	}
+	assert.ElementsMatch(t, []string{"Blues in B", "blues-in-b~", "Gig", "gig~", "Encore Set"}, listed)
+}
+
+func TestANameCutInsideACharacterOpensAsTheMixerHeldIt(t *testing.T) {
+	for _, name := range []string{"Backing vocal Zë"[:16], "Trumpet part B♭"[:16], "Clarinet part B♭"[:16], "Trumpet 2 B♭"[:12], "Вокал Ани"[:12], "Zoë"[:3]} {
+		s := parse(t, "/ch/01/config \""+name+"\" 3 In01 U01\n/lr/mix ON -3\n")
+		assert.Equal(t, name, s.Board.Get("/ch/01/config/name").Value.String())
+		assert.Equal(t, "ON", s.Board.Text("/lr/mix/on"))
+
+		saved, err := s.Encode(scene.SCN)
+		require.NoError(t, err)
+		assert.True(t, utf8.Valid(saved))
+		assert.Empty(t, scene.Diff(s, parse(t, string(saved))), "%q", name)
+	}
+	for _, name := range []string{"Caf\xe9", "Zo\xeb", "Vocals Andr\xe9", "JOS\xc9", "Zo\xeb backing vo\xc3", "Backing vox Men\xfc"} {
+		_, err := scene.Parse([]byte("/ch/01/config \"" + name + "\" 3 In01 U01\n"))
+		require.ErrorContains(t, err, "line 1: it is not in UTF-8, but perhaps in Latin-1", name)
+	}
 }
 
 func TestANameInAnotherEncodingNeverReachesTheMixerSpoilt(t *testing.T) {

@@ -83,7 +83,10 @@ func Parse(data []byte) (*Scene, error) {
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("%w: it is larger than %d bytes", ErrNotAScene, MaxSize)
 	}
-	decoded := text.Decode(data)
+	decoded := data // a file as we write it may hold a name that ends inside a character
+	if !bytes.HasPrefix(data, []byte("/")) {
+		decoded = text.Decode(data)
+	}
 	var s *Scene
 	var err error
 	if bytes.HasPrefix(bytes.TrimSpace(decoded), []byte("{")) {
@@ -100,15 +103,15 @@ func Parse(data []byte) (*Scene, error) {
 	return s, err
 }
 
-// checkEncoding refuses bytes that decoding had to replace, since the mixer
-// would be given the replacement. Those in comments do no harm.
+// checkEncoding refuses bytes that are not UTF-8, since the mixer would be given
+// a spoilt name. Those in comments do no harm.
 func checkEncoding(data, decoded []byte) error {
 	if utf8.Valid(data) {
 		return nil
 	}
 	var damage DamageError
 	for i, line := range strings.Split(lineEnds.Replace(string(decoded)), "\n") {
-		if strings.ContainsRune(line, utf8.RuneError) && !isSkipped(strings.TrimSpace(line)) {
+		if strings.ContainsRune(line, utf8.RuneError) && !isSkipped(strings.TrimSpace(line)) && !hasCutName(line) {
 			damage.add(i+1, "it is not in UTF-8, but perhaps in Latin-1 or Windows-1252; open the file in a text editor and save it as UTF-8")
 		}
 	}
@@ -116,6 +119,26 @@ func checkEncoding(data, decoded []byte) error {
 		return nil
 	}
 	return &damage
+}
+
+// hasCutName reports whether all that is wrong with a line is that its name was
+// cut inside its last character, by the mixer or another client.
+func hasCutName(line string) bool {
+	const mixersLimit, x32ClientsLimit = 16, 12 // bytes
+	open, end := strings.IndexByte(line, '"'), strings.LastIndexByte(line, '"')
+	if open == end {
+		return false
+	}
+	name := line[open+1 : end]
+	whole := strings.TrimRightFunc(name, func(r rune) bool { return r == utf8.RuneError })
+	tail := name[len(whole):]
+	if tail == "" || utf8.FullRuneInString(tail) || !utf8.ValidString(line[:open]+whole+line[end:]) {
+		return false
+	}
+	// One byte after plain ASCII could also be a letter of Latin-1, as in "Café".
+	// It is not if the name is at a limit, or the letter hardly ever ends a word.
+	surelyUTF8 := len(tail) > 1 || utf8.RuneCountInString(whole) < len(whole)
+	return surelyUTF8 || tail == "\xc3" || len(name) == mixersLimit || len(name) == x32ClientsLimit && !strings.ContainsRune("àáèéêëìíòóô", rune(tail[0]))
 }
 
 // ReadFile reads a scene, and names it after the file if it has no name.
@@ -155,6 +178,8 @@ func Diff(from, to *Scene) []xr18.Change {
 }
 
 func printAlike(a, b xr18.Reading) bool {
-	alike := func(d param.Dialect) bool { return a.Param.Format(a.Value, d) == b.Param.Format(b.Value, d) }
+	alike := func(d param.Dialect) bool {
+		return asUTF8(a.Param.Format(a.Value, d)) == asUTF8(b.Param.Format(b.Value, d))
+	}
 	return a.Param == b.Param && (alike(param.File) || alike(param.Firmware))
 }

@@ -40,11 +40,14 @@ func (s *Scene) encodeSCN() []byte {
 			break
 		}
 		if line := node.Line(param.File, get); line != node.Address {
-			file = append(append(file, oneLine.Replace(strings.ToValidUTF8(line, "\uFFFD"))...), '\n')
+			file = append(append(file, oneLine.Replace(asUTF8(line))...), '\n')
 		}
 	}
 	return file
 }
+
+// asUTF8 marks what is not UTF-8 with a sign of one byte, so that a name still fits the mixer.
+func asUTF8(s string) string { return strings.ToValidUTF8(s, "?") }
 
 // scnParser collects a file's values, the last of each.
 type scnParser struct {
