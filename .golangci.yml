@@ -199,6 +199,7 @@ linters:
             - github.com/backline/backline/internal
             - github.com/backline/backline/score$
             - github.com/backline/backline/take$
+            - github.com/backline/backline/take/listen$
             - github.com/backline/backline/score/theory$
             - github.com/backline/backline/op1$
             - github.com/backline/backline/op1/seed$

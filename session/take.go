@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
@@ -202,6 +203,15 @@ func (h *Home) AudioPath(id string) (string, error) {
 		return t.WAV, nil
 	}
 	return "", notATake
+}
+
+// CleanSpeech returns the path of the speech that a take was made from, or "".
+func (h *Home) CleanSpeech(id string) string {
+	t, err := h.Take(id)
+	if err != nil || t.Kind == "import" { // its source is the same audio, which would match it whatever it holds
+		return ""
+	}
+	return cmp.Or(t.SpeechWAV, t.SourceWAV)
 }
 
 // IsSimulated reports whether the take or seed with that id came from a simulator.

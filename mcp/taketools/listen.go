@@ -1,11 +1,9 @@
 package taketools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/backline/backline/mcp"
@@ -22,26 +20,13 @@ func (t tools) listenTools() []mcp.Tool {
 	}
 }
 
-// listener builds a back end from the person's settings, which alone can let audio leave the machine.
+// listener says what the person can do about a back end that is refused.
 func (t tools) listener(backend listen.Backend, model string) (*listen.Listener, error) {
-	config, err := t.home.Config()
-	if err != nil {
-		return nil, err
-	}
 	secret, consent := "LLAMA_API_KEY", "listener_remote"
-	opts := listen.Options{
-		URL:         cmp.Or(config.ListenerURL, os.Getenv("LLAMA_API_BASE")),
-		Model:       cmp.Or(model, config.ListenerModel, os.Getenv("LLAMA_MODEL")),
-		AllowRemote: config.ListenerRemote,
-	}
 	if backend == listen.Gemini {
 		secret, consent = "GEMINI_API_KEY", "gemini"
-		opts = listen.Options{URL: config.GeminiURL, Model: cmp.Or(model, config.GeminiModel), AllowRemote: config.Gemini}
 	}
-	if opts.Key, err = t.home.Secret(secret); err != nil {
-		return nil, err
-	}
-	listener, err := listen.New(backend, &opts)
+	listener, err := t.home.Listener(backend, model)
 	switch {
 	case errors.Is(err, listen.ErrRemote):
 		err = fmt.Errorf("%w; only the person can allow it, in a terminal: mcpserver settings set %s=true", err, consent)

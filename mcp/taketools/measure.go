@@ -252,10 +252,7 @@ func (t tools) intelligibility(ctx context.Context, in speechArgs) (*speechScore
 }
 
 func (t tools) cleanSpeech(ctx context.Context, in speechArgs) (*take.Audio, error) {
-	// An import's source is the same audio, which would score 1 whatever it holds.
-	if stored, err := t.home.Take(in.ID); err == nil && stored.Kind != "import" {
-		in.Speech = cmp.Or(in.Speech, stored.SpeechWAV, stored.SourceWAV)
-	}
+	in.Speech = cmp.Or(in.Speech, t.home.CleanSpeech(in.ID))
 	if in.Speech == "" {
 		return nil, fmt.Errorf("%s was not made from speech; give the clean speech as speech_wav", in.ID)
 	}
