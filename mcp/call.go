@@ -32,7 +32,8 @@ func callOf(ctx context.Context) *call {
 
 // Caller names the client that made the call in ctx, for a journal.
 func Caller(ctx context.Context) string {
-	if c := callOf(ctx); c != nil {
+	c := callOf(ctx)
+	if c != nil {
 		return c.Caller
 	}
 	return ""
@@ -66,7 +67,8 @@ func (s *Server) find(name string) (*boundTool, error) {
 
 func (c *call) run(ctx context.Context) (value any, err error) {
 	defer func() {
-		if p := recover(); p != nil {
+		p := recover()
+		if p != nil {
 			err = fmt.Errorf("internal error in %s: %v", c.tool.name, p)
 		}
 	}()

@@ -54,7 +54,8 @@ func Confirm(ctx context.Context, q Question) error {
 // confirms, or nil. A tool that plans from a measurement uses it in place of a
 // new one, which would give another plan.
 func Measured(ctx context.Context) json.RawMessage {
-	if c := callOf(ctx); c != nil && c.Accepted() != nil {
+	c := callOf(ctx)
+	if c != nil && c.Accepted() != nil {
 		return c.Accepted().Measured
 	}
 	return nil
@@ -63,7 +64,8 @@ func Measured(ctx context.Context) json.RawMessage {
 // Unfinished says that the call in ctx did not make its move, although it has a
 // result. Its confirmation is then not used up.
 func Unfinished(ctx context.Context) {
-	if c := callOf(ctx); c != nil {
+	c := callOf(ctx)
+	if c != nil {
 		c.Unfinished = true
 	}
 }

@@ -107,7 +107,8 @@ func TestWhereThePersonCanBeAskedOnlyTheirYesCounts(t *testing.T) {
 		var f fader
 		var asked []string
 		result := raiseBefore(t, func(question string) protocol.ElicitationResponse {
-			if asked = append(asked, question); len(asked) == 1 {
+			asked = append(asked, question)
+			if len(asked) == 1 {
 				f.level.Store(5) // somebody moves the fader while the question is up
 			}
 			return answer("accept", true)

@@ -1,5 +1,6 @@
 // Package mcp serves Go functions as tools over the Model Context Protocol.
-// It knows no device: the tools are in the packages below it.
+// It compiles no device: the tools are in the packages below it, and
+// examples/owntool serves one of those beside a tool of its own.
 //
 // A tool is a name, a description and a function from an argument struct to a
 // result struct:

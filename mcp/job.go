@@ -32,7 +32,8 @@ func (c *call) newJob(ctx context.Context, work Work[any]) (*job.Job, error) {
 	return s.jobs.Start(ctx, c.tool.name, cmp.Or(work.Name, c.tool.name), work.Expected, func(ctx context.Context) (any, error) {
 		value, err := work.Run(ctx)
 		result := s.present(c.tool, value, err)
-		if _, needsHands := errors.AsType[handsNeeded](err); needsHands {
+		_, needsHands := errors.AsType[handsNeeded](err)
+		if needsHands {
 			err = nil
 		}
 		return jobResult(result), err
@@ -86,7 +87,8 @@ type jobReport struct {
 
 func (s *Server) describeJob(j *job.Job) jobReport {
 	report := jobReport{Status: j.Status()}
-	if t, err := s.find(report.Kind); err == nil {
+	t, err := s.find(report.Kind)
+	if err == nil {
 		report.Simulated = s.simulates(t)
 	}
 	if !report.Ended() {

@@ -65,7 +65,8 @@ func NeedHands(reason string, steps any) error {
 func (s *Server) present(t *boundTool, value any, err error) Result {
 	var r Result
 	parts := []any{value}
-	if picture, ok := value.(Picture); ok && err == nil {
+	picture, ok := value.(Picture)
+	if ok && err == nil {
 		r.PNG, parts[0] = picture.PNG, picture.Caption
 	}
 	if err != nil {

@@ -69,7 +69,8 @@ func (h *Home) Config() (Config, error) {
 }
 
 func (h *Home) readConfig() (c Config, document []byte, err error) {
-	if document, err = h.decodeConfig(&c); err != nil {
+	document, err = h.decodeConfig(&c)
+	if err != nil {
 		return c, nil, err
 	}
 	if err := checkSpelling(document); err != nil {
@@ -124,7 +125,8 @@ func checkSpelling(document []byte) error {
 		return slices.ContainsFunc(members, func(m lenient.Member) bool { return lenient.Key(m.Key) == name })
 	})
 	for _, m := range members {
-		if meant := text.Nearest(m.Key, absent); meant != "" && !isConfigKey(m.Key) {
+		meant := text.Nearest(m.Key, absent)
+		if meant != "" && !isConfigKey(m.Key) {
 			return fmt.Errorf("%q is not known; did you mean %q?", text.Clip(m.Key, 40), meant)
 		}
 	}
@@ -209,7 +211,8 @@ func (h *Home) constraintsInForce() (*op1.Constraints, error) {
 		_, unread := h.Config()
 		return nil, cmp.Or(unread, h.needsMending(err))
 	}
-	if c := h.cached.Load(); c != nil && os.SameFile(c.file, file) && c.file.ModTime().Equal(file.ModTime()) && c.file.Size() == file.Size() {
+	c := h.cached.Load()
+	if c != nil && os.SameFile(c.file, file) && c.file.ModTime().Equal(file.ModTime()) && c.file.Size() == file.Size() {
 		return c.limits, nil
 	}
 	config, err := h.Config()

@@ -39,7 +39,8 @@ func Open(dir string, opts *Options) (*Home, error) {
 	if err != nil {
 		return nil, fmt.Errorf("session: finding the home folder: %w", err)
 	}
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+	info, err := os.Stat(dir)
+	if err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("session: the home %s is a file, not a folder", dir)
 	}
 	h := &Home{dir: dir, simulated: opts != nil && opts.Simulated}

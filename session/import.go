@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/backline/backline/internal/progress"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
 )
@@ -28,7 +29,7 @@ type ImportOptions struct {
 // error, not analysed.
 func (h *Home) Import(ctx context.Context, path string, opts *ImportOptions) (*Take, error) {
 	o := cmp.Or(opts, new(ImportOptions))
-	Progress(ctx, "reading", 0)
+	progress.Report(ctx, "reading", 0)
 	file, err := take.OpenContext(ctx, path)
 	if err != nil {
 		return nil, err

@@ -64,7 +64,8 @@ func (l deviceLock) acquire(ctx context.Context, purpose string) (release func()
 	case err != nil:
 		return nil, fmt.Errorf("session: %w", err)
 	}
-	if data, err := json.Marshal(BusyError{purpose, progress.Job(ctx), os.Getpid(), time.Now().Truncate(time.Second)}); err == nil {
+	data, err := json.Marshal(BusyError{purpose, progress.Job(ctx), os.Getpid(), time.Now().Truncate(time.Second)})
+	if err == nil {
 		_ = os.WriteFile(l.file("holder"), data, 0o600) // without it, others are only told less
 	}
 	return func() {

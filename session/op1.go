@@ -34,7 +34,8 @@ func (h *Home) OP1(port op1.Port) *OP1 {
 		port = noPort{}
 	}
 	u := &OP1{home: h, port: port, lock: deviceLock(h.DevicePath())}
-	if cache, err := os.UserCacheDir(); err == nil && !h.simulated {
+	cache, err := os.UserCacheDir()
+	if err == nil && !h.simulated {
 		u.lock = deviceLock(filepath.Join(cache, "backline"))
 	}
 	u.stopped, u.stop = context.WithCancelCause(context.Background())
@@ -88,7 +89,7 @@ func (u *OP1) Use(ctx context.Context, purpose string, fn func(context.Context, 
 	}
 	wasOn := leftOn(opts.Beliefs)
 	opts.Remember = func(b op1.Beliefs) error { return u.remember(func(stored *op1.Beliefs) { *stored = b }) }
-	opts.Progress = func(done, total time.Duration) { Progress(ctx, "playing", progress.Share(ctx, done, total)) }
+	opts.Progress = func(done, total time.Duration) { progress.Report(ctx, "playing", progress.Share(ctx, done, total)) }
 	dev := op1.New(u.port, &opts)
 	defer func() {
 		u.mu.Lock()

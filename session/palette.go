@@ -34,7 +34,8 @@ func (h *Home) Palette() (map[op1.Slot]SlotNote, error) {
 	palette := map[op1.Slot]SlotNote{}
 	for _, notes := range []map[string]SlotNote{config.Palette, sim.Palette} {
 		for name, note := range notes {
-			if slot, err := op1.ParseSlot(name); err == nil {
+			slot, err := op1.ParseSlot(name)
+			if err == nil {
 				palette[slot] = note
 			}
 		}

@@ -11,8 +11,3 @@ import (
 func WithProgress(ctx context.Context, report func(stage string, fraction float64)) context.Context {
 	return progress.With(ctx, report)
 }
-
-// Progress calls the report that [WithProgress] set, if there is one.
-func Progress(ctx context.Context, stage string, fraction float64) {
-	progress.Report(ctx, stage, fraction)
-}

@@ -29,7 +29,8 @@ func (h *Home) recoverRecordings() (stranded []*Take) {
 	for dir := range spool.Abandoned(h.tempDir()) {
 		err := h.recoverSeed(dir)
 		for _, t := range takesIn(dir) {
-			if unmoved := h.adopt(t); unmoved != nil {
+			unmoved := h.adopt(t)
+			if unmoved != nil {
 				stranded, err = append(stranded, t), unmoved
 			}
 		}
@@ -82,7 +83,8 @@ func (h *Home) recoverSeed(dir *spool.Dir) error {
 func takesIn(dir *spool.Dir) []*Take {
 	paths := slices.DeleteFunc(dir.WAVs(), isBlank)
 	var mix string
-	if i := slices.Index(paths, dir.WAV(spool.Mix)); i >= 0 && len(paths) > 1 {
+	i := slices.Index(paths, dir.WAV(spool.Mix))
+	if i >= 0 && len(paths) > 1 {
 		mix = paths[i]
 		paths = slices.Delete(paths, i, i+1)
 	}
@@ -103,7 +105,8 @@ func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), f
 // isBlank reports whether a file is known to hold no sound. One that cannot be read may.
 func isBlank(path string) bool {
 	const floor = 1e-5 // -100 dBFS; an idle channel of the unit is exact zero
-	if info, err := os.Stat(path); err == nil && info.Size() == 0 {
+	info, err := os.Stat(path)
+	if err == nil && info.Size() == 0 {
 		return true
 	}
 	audio, err := take.Open(path)
@@ -155,7 +158,8 @@ func (h *Home) recovered(id string) *Take {
 
 // measureLength fills in the length of a take whose sidecar was written before it was known.
 func (t *Take) measureLength() {
-	if audio, err := take.Open(t.WAV); err == nil {
+	audio, err := take.Open(t.WAV)
+	if err == nil {
 		t.Seconds = rounded(audio.Duration())
 		_ = audio.Close()
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/backline/backline/internal/progress"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/score"
@@ -87,7 +88,8 @@ func (h *Home) SaveAudio(ctx context.Context, audio *take.Audio, d Draft, verify
 	}
 	if d.Score != nil {
 		s.draft.Score = d.Score.WithDefaults()
-		if s.timeline, err = s.draft.Score.Compile(); err != nil {
+		s.timeline, err = s.draft.Score.Compile()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -117,7 +119,7 @@ func (h *Home) save(ctx context.Context, s *saving) (*Take, error) {
 	}
 	var stored *Take
 	err := h.takes().Add(cmp.Or(d.Name, t.Kind), func(id, base string) error {
-		Progress(ctx, "saving", 0)
+		progress.Report(ctx, "saving", 0)
 		t.ID, t.Incomplete = id, "cut short before it was stored and analysed"
 		if d.Failure != nil {
 			t.Incomplete = "cut short: " + d.Failure.Error()
@@ -151,7 +153,8 @@ func (h *Home) save(ctx context.Context, s *saving) (*Take, error) {
 func rounded(d time.Duration) float64 { return math.Round(d.Seconds()*1e6) / 1e6 }
 
 func (s *saving) writeAudio(base string) error {
-	if err := s.saveAudio(base + ".wav"); err != nil || s.main == nil {
+	err := s.saveAudio(base + ".wav")
+	if err != nil || s.main == nil {
 		return err
 	}
 	if err := s.saveMain(base + mainSuffix); err != nil {
@@ -164,7 +167,7 @@ func (s *saving) writeAudio(base string) error {
 // analyse works on the stored file: it is what the user will hear, and a pair
 // reads faster on its own than among ten channels.
 func (s *saving) analyse(ctx context.Context, base string) error {
-	Progress(ctx, "listening", 0)
+	progress.Report(ctx, "listening", 0)
 	audio, err := take.Open(base + ".wav")
 	if err != nil {
 		return err
@@ -189,7 +192,8 @@ func (s *saving) listen(ctx context.Context, audio *take.Audio) (err error) {
 	levels := func(a *take.Audio) (take.Levels, error) { return a.Slice(from, a.Duration()).Levels() }
 	if s.main != nil {
 		s.analysis.MainMix = new(take.Levels)
-		if *s.analysis.MainMix, err = levels(s.main); err != nil {
+		*s.analysis.MainMix, err = levels(s.main)
+		if err != nil {
 			return err
 		}
 		if s.analysis.MainMix.Clipping > 0 {
@@ -210,11 +214,13 @@ func (s *saving) listen(ctx context.Context, audio *take.Audio) (err error) {
 }
 
 func (t *Take) draw(ctx context.Context, w io.Writer, audio *take.Audio, timeline *score.Timeline, opts take.SpectrogramOptions) error {
-	if opts.Title = t.ID; t.Simulated {
+	opts.Title = t.ID
+	if t.Simulated {
 		opts.Title += " (simulated)"
 	}
 	// The score can be placed only by a report on all of it.
-	if a := t.Analysis; timeline != nil && a != nil && len(a.Notes) > 0 && len(a.Notes) == len(timeline.Notes) && t.Beat0 != nil {
+	a := t.Analysis
+	if timeline != nil && a != nil && len(a.Notes) > 0 && len(a.Notes) == len(timeline.Notes) && t.Beat0 != nil {
 		opts.Timeline, opts.Report = timeline, &a.Report
 	}
 	return take.Spectrogram(ctx, w, audio, &opts)
@@ -236,7 +242,8 @@ func (h *Home) Draw(ctx context.Context, w io.Writer, id string, opts *take.Spec
 	}
 	var timeline *score.Timeline
 	if t.Score != nil {
-		if timeline, err = t.Score.Compile(); err != nil {
+		timeline, err = t.Score.Compile()
+		if err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,8 @@ func (h *Home) SecretsPath() string { return h.Path("secrets.env") }
 // Secret returns the environment variable of that name, or else the stored
 // secret, or else "".
 func (h *Home) Secret(name string) (string, error) {
-	if value := strings.TrimSpace(os.Getenv(name)); value != "" {
+	value := strings.TrimSpace(os.Getenv(name))
+	if value != "" {
 		return value, nil
 	}
 	secrets, err := h.secrets()
@@ -48,7 +49,8 @@ func (h *Home) SetSecret(ctx context.Context, name, value string) error {
 		// The name is not quoted: it may be the secret, typed in the wrong place.
 		return errors.New("session: a secret's name is in capitals, like GEMINI_API_KEY")
 	}
-	if value = strings.TrimSpace(value); strings.ContainsAny(value, "\r\n\x00") {
+	value = strings.TrimSpace(value)
+	if strings.ContainsAny(value, "\r\n\x00") {
 		return errors.New("session: a secret is one line of text")
 	}
 	unlock, err := store.Lock(ctx, h.SecretsPath()+".lock")
@@ -62,7 +64,8 @@ func (h *Home) SetSecret(ctx context.Context, name, value string) error {
 	}
 	var content strings.Builder
 	for _, line := range lines {
-		if key, _ := parseSecret(line); key != name {
+		key, _ := parseSecret(line)
+		if key != name {
 			fmt.Fprintln(&content, line)
 		}
 	}

@@ -32,7 +32,8 @@ func (h *Home) Sessions() (names []string, current string, err error) {
 		return names, config.Session, nil
 	}
 	// op-bridge stores the name as it was given: its session "My Band" is in My-Band.
-	if found := store.Match(config.Session, entries); len(found) > 0 {
+	found := store.Match(config.Session, entries)
+	if len(found) > 0 {
 		return names, found[0].Stem, nil
 	}
 	current = "default"

@@ -80,10 +80,12 @@ func (s Shelf) Find(id, ext string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if id = strings.TrimSpace(id); store.IsPlainName(id) {
+	id = strings.TrimSpace(id)
+	if store.IsPlainName(id) {
 		for _, dir := range dirs {
 			for _, spelling := range []string{id, text.Fold(id)} {
-				if path := filepath.Join(dir, spelling+ext); store.Exists(path) {
+				path := filepath.Join(dir, spelling+ext)
+				if store.Exists(path) {
 					return path, nil
 				}
 			}
@@ -106,7 +108,8 @@ func (s Shelf) IDs(exts ...string) ([]string, error) {
 	seen := map[string]bool{}
 	for _, ext := range exts {
 		for _, e := range entries {
-			if id, ok := strings.CutSuffix(e.Name(), ext); ok && !seen[id] && store.IsPlainName(id) {
+			id, ok := strings.CutSuffix(e.Name(), ext)
+			if ok && !seen[id] && store.IsPlainName(id) {
 				found, seen[id] = append(found, dateID(id, e)), true
 			}
 		}
@@ -130,11 +133,13 @@ var idStamp = regexp.MustCompile(`(\d{8}-\d{6})(-\d+)?$`)
 
 func dateID(id string, e os.DirEntry) datedID {
 	d := datedID{id: id}
-	if info, err := e.Info(); err == nil {
+	info, err := e.Info()
+	if err == nil {
 		d.modified = info.ModTime()
 	}
 	d.stamp = d.modified.Format(idTime)
-	if m := idStamp.FindStringSubmatch(id); m != nil {
+	m := idStamp.FindStringSubmatch(id)
+	if m != nil {
 		d.stamp = m[1]
 	}
 	return d

@@ -120,14 +120,16 @@ func (t *Take) Outcome() string {
 	default:
 		outcome = fmt.Sprintf("sound peaking at %v, with no notes to check", a.Peak)
 	}
-	if caveats := t.caveats(); len(caveats) > 0 {
+	caveats := t.caveats()
+	if len(caveats) > 0 {
 		return outcome + ", but " + strings.Join(caveats, ", ")
 	}
 	return outcome
 }
 
 func (t *Take) caveats() (caveats []string) {
-	if a := t.Analysis; a != nil {
+	a := t.Analysis
+	if a != nil {
 		caveats = a.Caveats()
 		if !slices.Contains(caveats, "clipped") && a.MainMix != nil && a.MainMix.Clipping > 0 {
 			caveats = append(caveats, "clipped in the main mix")
@@ -136,7 +138,8 @@ func (t *Take) caveats() (caveats []string) {
 	if slices.ContainsFunc(t.Warnings, func(w string) bool { return strings.HasPrefix(w, "the file is cut short") }) {
 		caveats = append(caveats, "from a file that is cut short")
 	}
-	if n := t.Fitted.LeftOut + t.Fitted.Dropped; n > 0 {
+	n := t.Fitted.LeftOut + t.Fitted.Dropped
+	if n > 0 {
 		caveats = append(caveats, fmt.Sprintf("with %d more left out to fit", n))
 	}
 	if t.Fitted.Folded > 0 {

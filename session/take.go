@@ -95,17 +95,19 @@ func (h *Home) Take(id string) (*Take, error) {
 
 // takeWithoutSidecar looks for what a failure or a kill has left under an id.
 func (h *Home) takeWithoutSidecar(id string, notFound error) (*Take, error) {
-	if t := h.recovered(id); t != nil {
+	t := h.recovered(id)
+	if t != nil {
 		return t, nil
 	}
-	if path, err := h.takes().Find(id, ".json"); err == nil {
+	path, err := h.takes().Find(id, ".json")
+	if err == nil {
 		return readTake(path)
 	}
-	path, err := h.takes().Find(id, ".wav")
+	path, err = h.takes().Find(id, ".wav")
 	if err != nil {
 		return nil, notFound
 	}
-	t := &Take{ID: stem(path), Kind: "recovered", Incomplete: cutShort}
+	t = &Take{ID: stem(path), Kind: "recovered", Incomplete: cutShort}
 	t.open(strings.TrimSuffix(path, ".wav"))
 	return t, nil
 }
@@ -142,7 +144,8 @@ func (t *Take) completeOpBridges() {
 		if t.Score == nil {
 			continue
 		}
-		if place := slices.IndexFunc(t.Score.Notes, func(n score.Note) bool { return n.Start == heard.Beat && n.Pitch == heard.Pitch }); place >= 0 {
+		place := slices.IndexFunc(t.Score.Notes, func(n score.Note) bool { return n.Start == heard.Beat && n.Pitch == heard.Pitch })
+		if place >= 0 {
 			a.Notes[i].Index = place
 		}
 	}
@@ -192,14 +195,17 @@ func (h *Home) AudioPath(id string) (string, error) {
 		return path, nil
 	}
 	for _, shelf := range []string{"seeds", "samples", "backups", "speech", "mixes"} {
-		if path, err := h.Shelf(shelf).Find(id, ".wav"); err == nil {
+		path, err := h.Shelf(shelf).Find(id, ".wav")
+		if err == nil {
 			return path, nil
 		}
 	}
-	if path := h.DevicePath("backups", id+".wav"); h.simulated && store.IsPlainName(id) && store.Exists(path) {
+	path = h.DevicePath("backups", id+".wav")
+	if h.simulated && store.IsPlainName(id) && store.Exists(path) {
 		return path, nil
 	}
-	if t, err := h.takeWithoutSidecar(id, notATake); err == nil && store.Exists(t.WAV) {
+	t, err := h.takeWithoutSidecar(id, notATake)
+	if err == nil && store.Exists(t.WAV) {
 		return t.WAV, nil
 	}
 	return "", notATake

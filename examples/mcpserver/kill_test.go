@@ -167,7 +167,8 @@ func TestTwoServersShareOneHome(t *testing.T) {
 			for range 5 {
 				r, err := p.call("xr18_set_send", `{"source":"ch1","dest":"bus1","delta_db":1,"confirm":true}`)
 				assert.True(t, err == nil && !r.IsError, "%s", r.StructuredContent)
-				if r, _ = p.call("op1_hold_chord", shortChord); r.IsError {
+				r, _ = p.call("op1_hold_chord", shortChord)
+				if r.IsError {
 					assert.Contains(t, string(r.StructuredContent), "busy")
 				} else {
 					played[i]++

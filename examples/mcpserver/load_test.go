@@ -76,7 +76,8 @@ var mixedCalls = [][2]string{
 func (r *room) step(ctx context.Context, c *tooltest.Client, dice *rand.Rand) string {
 	call := mixedCalls[dice.IntN(len(mixedCalls))]
 	args := strings.ReplaceAll(call[1], "#", fmt.Sprint(1+dice.IntN(8)))
-	switch n := dice.IntN(100); {
+	n := dice.IntN(100)
+	switch {
 	case n < 2:
 		_ = r.op1.Unplug()
 		_ = r.op1.Replug()
@@ -85,7 +86,8 @@ func (r *room) step(ctx context.Context, c *tooltest.Client, dice *rand.Rand) st
 	case n < 12:
 		_, _ = r.max.Click(ctx, maxtest.Reject) // nothing may be waiting
 	case n < 17:
-		if id := c.Try("list_jobs", "").Get("jobs.0.job_id"); id != nil {
+		id := c.Try("list_jobs", "").Get("jobs.0.job_id")
+		if id != nil {
 			c.Try("cancel_job", `{"job_id":%q}`, id)
 		}
 	case n < 30:

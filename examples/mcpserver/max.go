@@ -38,7 +38,8 @@ func findHarnesses(ctx context.Context) (maxmsp.Harnesses, error) {
 }
 
 func maxHands(ctx context.Context, sim *maxtest.Max, in cli.HandsArgs) (any, error) {
-	if action := lenient.Key(in.Action); action != "open" {
+	action := lenient.Key(in.Action)
+	if action != "open" {
 		shown, err := sim.Click(ctx, maxtest.Button(action))
 		shown.Review = nil // that of the next batch, which may be very long
 		return shown, err

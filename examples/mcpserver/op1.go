@@ -77,7 +77,8 @@ func op1Hands(ctx context.Context, home *session.Home, sim *op1test.Sim, in cli.
 // checkOP1 holds the device's lock, so that no server plays during the check.
 func checkOP1(ctx context.Context, person cli.Person, unit *session.OP1, port op1.Port) error {
 	return unit.Use(ctx, "check op1", func(ctx context.Context, dev *op1.Device) error {
-		if hold := dev.Beliefs().Hold; hold != nil {
+		hold := dev.Beliefs().Hold
+		if hold != nil {
 			return fmt.Errorf("the tape may be armed (%s), and the check's notes would start it; stop the tape first", hold.Reason)
 		}
 		play := person.Allows("The check can play a few short notes to find the MIDI channel. The tape must not be armed, or they would be recorded.")

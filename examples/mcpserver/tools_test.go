@@ -46,7 +46,8 @@ func TestEveryToolOfTheOlderServersIsHereWithItsArguments(t *testing.T) {
 		cell := strings.Split(strings.TrimSuffix(row, "\n"), "\t")
 		counts[cell[0]]++
 		assert.True(t, underOldNames[cell[0]][cell[1]].Name != "", "%s's %s", cell[0], cell[1])
-		if tool, ok := all[cell[2]]; assert.True(t, ok, cell[2]) {
+		tool, ok := all[cell[2]]
+		if assert.True(t, ok, cell[2]) {
 			checkArguments(t, tool, strings.Fields(cell[3]), cell[0] != "xr18")
 		}
 	}

@@ -38,7 +38,8 @@ func diskOf(path string) (found Disk) {
 
 // change does one operation on path.
 func change(op, path string, do func() error) error {
-	if fault := diskOf(path).Fault; fault != nil {
+	fault := diskOf(path).Fault
+	if fault != nil {
 		if err := fault(op, path); err != nil {
 			return &fs.PathError{Op: op, Path: path, Err: err}
 		}

@@ -62,7 +62,8 @@ func Replace(path string, mode fs.FileMode, write func(io.Writer) error) error {
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
-	if old, err := os.Stat(path); err == nil {
+	old, err := os.Stat(path)
+	if err == nil {
 		_ = temp.file.Chmod(old.Mode()) // FAT volumes have no modes
 	}
 	err = write(temp)
@@ -85,7 +86,8 @@ func Replace(path string, mode fs.FileMode, write func(io.Writer) error) error {
 // file is still at from.
 func Move(from, to string) error {
 	// Otherwise a power cut could leave the new name without its content.
-	if f, err := os.OpenFile(from, os.O_WRONLY, 0); err == nil {
+	f, err := os.OpenFile(from, os.O_WRONLY, 0)
+	if err == nil {
 		_ = f.Sync()
 		_ = f.Close()
 	}

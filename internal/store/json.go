@@ -48,7 +48,8 @@ func CheckFormat(data []byte) error {
 	if err != nil || bytes.TrimSpace(data)[0] != '{' {
 		return errors.New("damaged: not a JSON object with a numeric format")
 	}
-	if format, _ := head.Format.Float64(); format > Format {
+	format, _ := head.Format.Float64()
+	if format > Format {
 		return fmt.Errorf("format %s: %w", head.Format, ErrNewerFormat)
 	}
 	return nil
@@ -95,7 +96,8 @@ func WriteJSON(path string, v any) error {
 	if err != nil {
 		return err
 	}
-	if _, err := ReadDocument(path); errors.Is(err, ErrNewerFormat) {
+	_, err = ReadDocument(path)
+	if errors.Is(err, ErrNewerFormat) {
 		return err
 	}
 	return WriteFile(path, data)

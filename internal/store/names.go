@@ -66,7 +66,8 @@ func (n Names) entries(index nameIndex) ([]Entry, error) {
 		e := Entry{Path: filepath.Join(n.Dir, f.Name()), Stem: f.Name()[:len(f.Name())-len(n.Ext)], Name: index.Names[f.Name()]}
 		if e.Name == "" && n.Inside != nil {
 			// A file that was renamed by hand goes by its new name.
-			if inside := n.Inside(e.Path); Slug(inside, "") == Slug(e.Stem, "") {
+			inside := n.Inside(e.Path)
+			if Slug(inside, "") == Slug(e.Stem, "") {
 				e.Name = inside
 			}
 		}

@@ -19,9 +19,11 @@ var (
 // file:// address of it. An address on another host is left as it is.
 func Pasted(path string) string {
 	path = unquote(strings.TrimSpace(path))
-	if m := fileURL.FindStringSubmatch(path); m != nil {
+	m := fileURL.FindStringSubmatch(path)
+	if m != nil {
 		path = m[1]
-		if decoded, err := url.PathUnescape(path); err == nil {
+		decoded, err := url.PathUnescape(path)
+		if err == nil {
 			path = decoded
 		}
 		if filepath.VolumeName(path[1:]) != "" { // /C:/Music
@@ -53,7 +55,8 @@ func unquote(path string) string {
 // namesBackslash reports whether a file or folder on the path really has a backslash in its name.
 func namesBackslash(path string) bool {
 	for ; strings.Contains(path, `\`); path = filepath.Dir(path) {
-		if abs, err := Abs(path); err == nil && Exists(abs) {
+		abs, err := Abs(path)
+		if err == nil && Exists(abs) {
 			return true
 		}
 	}

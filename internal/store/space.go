@@ -46,7 +46,8 @@ func CheckSpace(dir string, need int64) error {
 }
 
 func space(dir string) (free, total int64) {
-	if fake := diskOf(dir).Space; fake != nil {
+	fake := diskOf(dir).Space
+	if fake != nil {
 		return fake()
 	}
 	for !Exists(dir) && dir != filepath.Dir(dir) {

@@ -15,7 +15,6 @@ import (
 	"github.com/backline/backline/op1/disk"
 	"github.com/backline/backline/op1/preset"
 	"github.com/backline/backline/op1/studio"
-	"github.com/backline/backline/session"
 )
 
 func (t *tools) diskTools() []mcp.Tool {
@@ -186,7 +185,7 @@ func (t *tools) learnEngines(ctx context.Context, in volumeArgs) (out learnResul
 	volume, notMounted := t.findVolume(ctx, in)
 	if notMounted == nil {
 		out.Next = stillInDiskMode
-		progress := func(fraction float64) { session.Progress(ctx, "copying", fraction) }
+		progress := func(fraction float64) { mcp.Progress(ctx, "copying", fraction) }
 		_, err = t.studio.Store().BackUp(ctx, volume, &disk.BackUpOptions{Allow: allowRead(ctx, in.Volume), Progress: progress})
 	} else if !errors.Is(notMounted, disk.ErrNotMounted) {
 		err = notMounted

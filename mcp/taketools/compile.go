@@ -109,7 +109,8 @@ func (t tools) compileArrangement(ctx context.Context, in compileArrangementArgs
 		out.Order = append(out.Order, span.Section)
 	}
 	for _, part := range piece.Parts {
-		if out.Parts[part.Name], err = t.viewPart(part); err != nil {
+		out.Parts[part.Name], err = t.viewPart(part)
+		if err != nil {
 			return out, err
 		}
 	}

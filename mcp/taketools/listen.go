@@ -107,7 +107,8 @@ func (t tools) withExcerpt(in listenArgs, use func(*take.Audio) error) error {
 	}
 	excerpt := audio.Slice(arg.Duration(in.Start), arg.Duration(in.Start+in.Seconds))
 	if len(in.Channels) > 0 {
-		if excerpt, err = excerpt.Pick(in.Channels...); err != nil {
+		excerpt, err = excerpt.Pick(in.Channels...)
+		if err != nil {
 			return err
 		}
 	}

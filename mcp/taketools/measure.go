@@ -210,7 +210,8 @@ func (t tools) compare(ctx context.Context, in compareArgs) (*compared, error) {
 		A: side(in.A, c.A), B: side(in.B, c.B), Loudness: c.Loudness, TruePeak: c.TruePeak, Bands: c.Bands, Balance: c.Balance,
 		Brightness: c.Brightness, Cents: c.Cents, provenance: t.provenanceOf(in.A, in.B),
 	}
-	if r := c.Rhythm; r != nil {
+	r := c.Rhythm
+	if r != nil {
 		out.Timing = &timingMatch{milliseconds(r.Offset), r.Matched, r.OnlyA, r.OnlyB, milliseconds(r.MedianAbs), milliseconds(r.MaxAbs)}
 	}
 	return out, nil

@@ -33,7 +33,8 @@ type (
 )
 
 func (t tools) listTakes(_ context.Context, in listTakesArgs) (out listTakesResult, err error) {
-	if _, out.Session, err = t.home.Sessions(); err != nil {
+	_, out.Session, err = t.home.Sessions()
+	if err != nil {
 		return out, err
 	}
 	out.Takes, out.Total, err = t.home.Takes(in.Offset, in.Limit)
@@ -68,7 +69,8 @@ func (t tools) getTake(_ context.Context, in getTakeArgs) (getTakeResult, error)
 // ifShort returns v, or nothing if it would crowd a result.
 func ifShort[T any](v T) (short T) {
 	const most = 2500 // bytes, or about 40 notes
-	if data, err := json.Marshal(v); err == nil && len(data) <= most {
+	data, err := json.Marshal(v)
+	if err == nil && len(data) <= most {
 		return v
 	}
 	return short
@@ -117,7 +119,8 @@ func (t tools) importTake(ctx context.Context, in importTakeArgs) (work mcp.Work
 	}
 	var warnings []string
 	if in.Score.Given() {
-		if opts.Score, warnings, err = in.Score.Load(ctx, t.home); err != nil {
+		opts.Score, warnings, err = in.Score.Load(ctx, t.home)
+		if err != nil {
 			return work, err
 		}
 	}

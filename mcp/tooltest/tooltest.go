@@ -180,7 +180,8 @@ func (r Result) Get(path string) any {
 		list, isList := v.([]any)
 		v = object[step]
 		var i int
-		if _, err := fmt.Sscan(step, &i); err == nil && i < len(list) {
+		_, err := fmt.Sscan(step, &i)
+		if err == nil && i < len(list) {
 			v = list[i]
 		} else if isList && step == "#" {
 			v = len(list)

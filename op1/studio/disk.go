@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/backline/backline/internal/progress"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/disk"
-	"github.com/backline/backline/session"
 )
 
 // drive returns where to look for the unit's disk: at dir, if that is given.
@@ -40,7 +40,7 @@ func (s *Studio) Volume(ctx context.Context, dir string) (*disk.Volume, error) {
 func (s *Studio) mount(ctx context.Context, drive disk.Drive, patience time.Duration) (*disk.Volume, error) {
 	const toAppear = 30 * time.Second
 	step, _ := op1.FindStep("disk_mode") // the id is ours
-	session.Progress(ctx, "waiting for disk mode. Tell the person: "+step.Keys, 0)
+	progress.Report(ctx, "waiting for disk mode. Tell the person: "+step.Keys, 0)
 	if s.Hands == nil {
 		return disk.Wait(ctx, drive, patience)
 	}
@@ -100,8 +100,8 @@ func install(ctx context.Context, p *Plan, volume *disk.Volume) (*Result, error)
 		return nil, err
 	}
 	report, err := locked(ctx, p, func(ctx context.Context, dev *op1.Device) (*disk.Report, error) {
-		progress := func(step string) { session.Progress(ctx, step, 0) }
-		return p.studio.Store().Install(ctx, volume, &disk.InstallOptions{Device: dev, Progress: progress})
+		report := func(step string) { progress.Report(ctx, step, 0) }
+		return p.studio.Store().Install(ctx, volume, &disk.InstallOptions{Device: dev, Progress: report})
 	})
 	if report == nil {
 		return nil, err
@@ -165,8 +165,8 @@ func (job DiskBackup) plan(ctx context.Context, p *Plan, _ *op1.Device) (err err
 }
 
 func (job DiskBackup) copy(ctx context.Context, p *Plan, volume *disk.Volume) (*Result, error) {
-	progress := func(fraction float64) { session.Progress(ctx, "copying", fraction) }
-	copied, err := p.studio.Store().BackUp(ctx, volume, &disk.BackUpOptions{Allow: job.Allow, Progress: progress})
+	report := func(fraction float64) { progress.Report(ctx, "copying", fraction) }
+	copied, err := p.studio.Store().BackUp(ctx, volume, &disk.BackUpOptions{Allow: job.Allow, Progress: report})
 	if err != nil {
 		return nil, err
 	}

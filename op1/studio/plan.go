@@ -78,7 +78,7 @@ func (s *Studio) Run(ctx context.Context, p *Plan) (*Result, error) {
 		if stage == "playing" {
 			stage = cmp.Or(p.stage, stage)
 		}
-		session.Progress(ctx, stage, fraction)
+		progress.Report(ctx, stage, fraction)
 	})
 	done, err := p.run(progress.WithLength(staged, p.Expected))
 	if done != nil {

@@ -22,7 +22,8 @@ func (s *Scene) encodeJSON() ([]byte, error) {
 }
 
 func parseJSON(data []byte) (*Scene, error) {
-	if err := store.CheckFormat(data); errors.Is(err, store.ErrNewerFormat) {
+	err := store.CheckFormat(data)
+	if errors.Is(err, store.ErrNewerFormat) {
 		return nil, fmt.Errorf("scene: %w", err)
 	} else if err != nil {
 		return nil, &DamageError{Problems: []Problem{{Message: err.Error()}}}
@@ -46,9 +47,11 @@ func parseJSON(data []byte) (*Scene, error) {
 
 	var damage DamageError
 	for _, p := range param.All() { // an algorithm comes before its parameters
-		if raw, ok := doc.Values[p.Address]; ok && p.Scope == param.Board {
+		raw, ok := doc.Values[p.Address]
+		if ok && p.Scope == param.Board {
 			// An effect's address may hold a leftover of another algorithm.
-			if err := s.setRaw(p, raw); err != nil && p.Law != param.Effect {
+			err := s.setRaw(p, raw)
+			if err != nil && p.Law != param.Effect {
 				damage.add(0, "%v", err)
 			}
 		}
@@ -69,7 +72,8 @@ func (s *Scene) setRaw(p *param.Param, raw json.RawMessage) error {
 	if err := v.UnmarshalJSON(raw); err != nil {
 		return fmt.Errorf("%s is neither a number nor a string", p.Address)
 	}
-	if x, err := text.Number(v.String()); v.Tag() == 's' && p.Law != param.Text && err == nil {
+	x, err := text.Number(v.String())
+	if v.Tag() == 's' && p.Law != param.Text && err == nil {
 		v = param.Float(float32(x))
 	}
 	return s.Board.Set(p.Address, v)

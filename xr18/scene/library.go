@@ -31,7 +31,8 @@ type Library struct {
 func NewLibrary(dir string, further ...string) *Library {
 	l := &Library{}
 	for _, d := range append([]string{dir}, further...) {
-		if d = filepath.Join(d, preset.Folder); !slices.Contains(l.dirs, d) {
+		d = filepath.Join(d, preset.Folder)
+		if !slices.Contains(l.dirs, d) {
 			l.dirs = append(l.dirs, d)
 		}
 	}
@@ -66,7 +67,8 @@ func (l *Library) Save(s *Scene, format Format) (string, error) {
 	if err == nil {
 		_, err = store.WriteNew(filepath.Join(l.dirs[0], "replaced"), stem(path), names.Ext, old)
 	}
-	if err = store.IgnoreMissing(err); err == nil {
+	err = store.IgnoreMissing(err)
+	if err == nil {
 		err = store.WriteFile(path, data)
 	}
 	if err != nil {
@@ -137,7 +139,8 @@ func (l *Library) Find(name string, mixer xr18.Info) (string, error) {
 	}
 	if store.Slug(name, "") == SessionStart {
 		for _, path := range preset.Series(l.dirs[0], SessionStart) {
-			if s, err := ReadFile(path); err == nil && s.Mixer.Name == mixer.Name && s.Mixer.Model == mixer.Model {
+			s, err := ReadFile(path)
+			if err == nil && s.Mixer.Name == mixer.Name && s.Mixer.Model == mixer.Model {
 				return path, nil
 			}
 		}
@@ -209,7 +212,8 @@ func (l *Library) List() []Item {
 func describe(e store.Entry) Item {
 	path := e.Path
 	item := Item{Name: cmp.Or(e.Name, e.Stem), Format: Format(strings.ToLower(filepath.Ext(path)[1:])), Automatic: isAutomatic(e.Stem)}
-	if info, err := os.Stat(path); err == nil {
+	info, err := os.Stat(path)
+	if err == nil {
 		item.SavedAt = info.ModTime().Truncate(time.Second)
 	}
 	s, err := ReadFile(path)
@@ -217,7 +221,8 @@ func describe(e store.Entry) Item {
 		item.Problem = text.Clip(err.Error(), 200)
 		return item
 	}
-	if item.Notes = s.Notes; !s.SavedAt.IsZero() {
+	item.Notes = s.Notes
+	if !s.SavedAt.IsZero() {
 		item.SavedAt = s.SavedAt
 	}
 	return item

@@ -33,7 +33,8 @@ func (s *Scene) Load(part *Part) xr18.Edit {
 			if !slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(p.Address+"/", root+"/") }) {
 				continue
 			}
-			if current := now.Get(p.Address); s.Rounded && printAlike(current, xr18.Reading{Param: p, Value: v}) {
+			current := now.Get(p.Address)
+			if s.Rounded && printAlike(current, xr18.Reading{Param: p, Value: v}) {
 				v = current.Value
 			}
 			if values.Set(p.Address, v) == nil {
@@ -60,7 +61,8 @@ func (s *Scene) roots(now *xr18.Board, part *Part) ([]string, error) {
 	var roots []string
 	for _, strip := range slices.Concat(strips, mixes) {
 		roots = append(roots, strip.Address())
-		if link := strip.LinkAddress(); link != "" {
+		link := strip.LinkAddress()
+		if link != "" {
 			roots = append(roots, link)
 		}
 		if strip.Kind == xr18.AuxIn || !loaded.Get(strip.Address()+"/config/insrc").Value.IsZero() {
@@ -79,8 +81,10 @@ func (s *Scene) roots(now *xr18.Board, part *Part) ([]string, error) {
 func (s *Scene) resolve(now *xr18.Board, words []string, of ...xr18.Kind) (strips []xr18.Strip, problems error) {
 	for _, word := range words {
 		strip, err := now.Resolve(word, of...)
-		if missing, ok := errors.AsType[*xr18.NameError](err); ok && missing.Candidates == nil {
-			if inScene, sceneErr := s.Board.Resolve(word, of...); sceneErr == nil {
+		missing, ok := errors.AsType[*xr18.NameError](err)
+		if ok && missing.Candidates == nil {
+			inScene, sceneErr := s.Board.Resolve(word, of...)
+			if sceneErr == nil {
 				strip, err = inScene, nil
 			}
 		}

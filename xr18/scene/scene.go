@@ -97,7 +97,8 @@ func Parse(data []byte) (*Scene, error) {
 	if errors.Is(err, ErrNotAScene) || errors.Is(err, ErrX32) {
 		return nil, err
 	}
-	if misread := checkEncoding(data, decoded); misread != nil {
+	misread := checkEncoding(data, decoded)
+	if misread != nil {
 		return nil, misread
 	}
 	return s, err
@@ -136,9 +137,10 @@ func hasCutName(line string) bool {
 		return false
 	}
 	// One byte after plain ASCII could also be a letter of Latin-1, as in "Café".
-	// It is not if the name is at a limit, or the letter hardly ever ends a word.
+	// It is taken as a cut at a limit, and as Ã, which begins UTF-8's accented letters.
 	surelyUTF8 := len(tail) > 1 || utf8.RuneCountInString(whole) < len(whole)
-	return surelyUTF8 || tail == "\xc3" || len(name) == mixersLimit || len(name) == x32ClientsLimit && !strings.ContainsRune("àáèéêëìíòóô", rune(tail[0]))
+	endsAWord := strings.ContainsRune("àáèéêëìíòóô", rune(tail[0]))
+	return surelyUTF8 || tail == "\xc3" || len(name) == mixersLimit || len(name) == x32ClientsLimit && !endsAWord
 }
 
 // ReadFile reads a scene, and names it after the file if it has no name.

@@ -303,7 +303,8 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if s, err := scene.Parse(data); err == nil && len(values(s)) > 0 {
+		s, err := scene.Parse(data)
+		if err == nil && len(values(s)) > 0 {
 			require.Equal(t, values(s), values(parse(t, encode(t, s, scene.JSON))))
 			encode(t, s, scene.SCN)
 		}

@@ -39,7 +39,8 @@ func (s *Scene) encodeSCN() []byte {
 		if node.Scope != param.Board {
 			break
 		}
-		if line := node.Line(param.File, get); line != node.Address {
+		line := node.Line(param.File, get)
+		if line != node.Address {
 			file = append(append(file, oneLine.Replace(asUTF8(line))...), '\n')
 		}
 	}
@@ -66,7 +67,8 @@ func parseSCN(file string) (*Scene, error) {
 		if x32Line.MatchString(line) {
 			return nil, ErrX32
 		}
-		if match := header.FindStringSubmatch(line); match != nil {
+		match := header.FindStringSubmatch(line)
+		if match != nil {
 			s.Name, s.Notes = match[1], match[2]
 		}
 		if !isSkipped(line) {
@@ -81,7 +83,8 @@ func parseSCN(file string) (*Scene, error) {
 	}
 	for _, p := range param.All() {
 		// Parameters of an algorithm that a later line replaced are left out.
-		if r, ok := parser.values[p.Address]; ok && r.Param == s.Board.Get(p.Address).Param {
+		r, ok := parser.values[p.Address]
+		if ok && r.Param == s.Board.Get(p.Address).Param {
 			_ = s.Board.Set(p.Address, r.Value) // Parse has checked it
 		}
 	}
@@ -96,14 +99,16 @@ func isSkipped(line string) bool {
 
 func (sp *scnParser) line(number int, line string) {
 	address := line
-	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
+	end := strings.IndexFunc(line, unicode.IsSpace)
+	if end >= 0 {
 		address = line[:end]
 	}
 	var leaves []*param.Param
-	if node := param.LookupNode(strings.ToLower(address)); node != nil {
+	node, leaf := param.LookupNode(strings.ToLower(address)), param.Lookup(strings.ToLower(address))
+	if node != nil {
 		leaves = node.Params
-	} else if p := param.Lookup(strings.ToLower(address)); p != nil {
-		leaves = []*param.Param{p}
+	} else if leaf != nil {
+		leaves = []*param.Param{leaf}
 	} else {
 		sp.damage.add(number, "%q is not an address of the mixer", text.Clip(address, 40))
 		return
@@ -122,10 +127,12 @@ func (sp *scnParser) line(number int, line string) {
 				sp.damage.add(number, "%s needs a line /fx/%d before it, which says what its values mean", address, p.Slot())
 				return
 			}
-			if p = p.Under(algorithm.String()); p.Law == param.Effect {
+			p = p.Under(algorithm.String())
+			if p.Law == param.Effect {
 				return
 			}
-			if label, ok := olderLabels[token]; ok && p.Algorithm == "MODD" {
+			label, ok := olderLabels[token]
+			if ok && p.Algorithm == "MODD" {
 				token = label
 			}
 		}
@@ -142,7 +149,8 @@ func (sp *scnParser) line(number int, line string) {
 // quote, since it may hold quotes of its own.
 func split(rest string, leaves []*param.Param) ([]string, error) {
 	var tokens []string
-	if rest = strings.TrimSpace(rest); leaves[0].Law == param.Text && rest != "" {
+	rest = strings.TrimSpace(rest)
+	if leaves[0].Law == param.Text && rest != "" {
 		end := strings.LastIndexByte(rest, '"')
 		if rest[0] != '"' || end == 0 {
 			return nil, errors.New(`must begin with a name in straight double quotes, "like this"`)

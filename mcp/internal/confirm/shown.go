@@ -47,7 +47,8 @@ func (c *Call) lastShown() *Question {
 func (c *Call) noteShown(q Question) {
 	entries, _ := os.ReadDir(c.shownDir()) // missing until the first
 	for _, e := range entries {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > PendingLifetime {
+		info, err := e.Info()
+		if err == nil && time.Since(info.ModTime()) > PendingLifetime {
 			_ = os.Remove(filepath.Join(c.shownDir(), e.Name()))
 		}
 	}

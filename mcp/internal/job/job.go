@@ -135,7 +135,8 @@ func (j *Job) run(ctx context.Context, work Work) {
 	var result any
 	var err error
 	defer func() {
-		if p := recover(); p != nil {
+		p := recover()
+		if p != nil {
 			err = fmt.Errorf("internal error in %s: %v", j.kind, p)
 		}
 		j.mu.Lock()

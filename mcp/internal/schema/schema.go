@@ -141,7 +141,8 @@ func Result(out reflect.Type, others []reflect.Type) *jsonschema.Schema {
 	}
 	for _, other := range others {
 		for name, property := range resultSchema(other, depth).Properties {
-			if own := s.Properties[name]; own != nil && !reflect.DeepEqual(own, property) {
+			own := s.Properties[name]
+			if own != nil && !reflect.DeepEqual(own, property) {
 				s.Properties[name] = anyValue()
 			}
 		}

@@ -64,10 +64,12 @@ type hosts []string
 // checkNames keeps out web pages: one on another site names itself in Origin,
 // and one that rebinds its own name to this machine names that in Host.
 func (h hosts) checkNames(r *http.Request) error {
-	if host := hostName(r.Host); !h.allows(host) {
+	host := hostName(r.Host)
+	if !h.allows(host) {
 		return fmt.Errorf("the host %q is not allowed; if it is yours, start the server with --allow-host for it", text.Clip(host, 100))
 	}
-	if origin := r.Header.Get("Origin"); origin != "" && !h.allows(hostName(origin)) {
+	origin := r.Header.Get("Origin")
+	if origin != "" && !h.allows(hostName(origin)) {
 		return fmt.Errorf("the origin %q is not allowed; if it is yours, start the server with --allow-host for it", text.Clip(origin, 100))
 	}
 	return nil

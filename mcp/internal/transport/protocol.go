@@ -112,7 +112,8 @@ func (s *Server) handle(ctx context.Context, t Tool, request protocol.CallToolRe
 
 func describeClient(ctx context.Context) (name string, canAsk bool) {
 	var asks *protocol.ElicitationCapability
-	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.Modern {
+	info := server.RequestProtocolInfoFromContext(ctx)
+	if info != nil && info.Modern {
 		if info.ClientInfo != nil {
 			name = info.ClientInfo.Name
 		}

@@ -30,7 +30,8 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 	const workers, queued = 100, 1000
 	server.WithWorkerPoolSize(workers)(stdio)
 	server.WithQueueSize(queued)(stdio)
-	if err := stdio.Listen(ctx, requests, output); err != nil && ctx.Err() == nil {
+	err := stdio.Listen(ctx, requests, output)
+	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("mcp: %w", err)
 	}
 	return nil
@@ -89,9 +90,11 @@ func (s *Server) copyRequests(to io.Writer, from io.Reader, answers io.Writer) e
 
 func refuseLength(front, end []byte) []byte {
 	id := []byte("null")
-	if m := idInFront.FindSubmatch(front); m != nil {
-		id = m[1]
-	} else if m := idAtEnd.FindSubmatch(end); m != nil {
+	m := idInFront.FindSubmatch(front)
+	if m == nil {
+		m = idAtEnd.FindSubmatch(end)
+	}
+	if m != nil {
 		id = m[1]
 	}
 	return fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":-32600,"message":"the request is over %d MiB; put long content in a file and pass its path"}}`+"\n", id, MaxRequest>>20)

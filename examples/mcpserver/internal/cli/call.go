@@ -70,7 +70,8 @@ func (a *App) showProgress() context.Context {
 func (a *App) printResult(tool string, r mcp.Result) error {
 	if r.PNG != nil {
 		var err error
-		if r.JSON, err = a.storePicture(tool, r); err != nil {
+		r.JSON, err = a.storePicture(tool, r)
+		if err != nil {
 			return err
 		}
 	}
@@ -78,7 +79,8 @@ func (a *App) printResult(tool string, r mcp.Result) error {
 	if err := json.Indent(&out, r.JSON, "", "  "); err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintln(a.stdout, &out); err != nil || !r.IsError {
+	_, err := fmt.Fprintln(a.stdout, &out)
+	if err != nil || !r.IsError {
 		return err
 	}
 	var failure struct{ Error string }
@@ -92,14 +94,16 @@ func (a *App) printResult(tool string, r mcp.Result) error {
 // show it, and returns its caption with the file's "path".
 func (a *App) storePicture(tool string, r mcp.Result) (json.RawMessage, error) {
 	var caption map[string]json.RawMessage
-	if err := json.Unmarshal(r.JSON, &caption); err != nil || caption["path"] != nil {
+	err := json.Unmarshal(r.JSON, &caption)
+	if err != nil || caption["path"] != nil {
 		return r.JSON, err
 	}
 	path, err := a.home.Export(tool, ".png", r.PNG)
 	if err != nil {
 		return nil, err
 	}
-	if caption["path"], err = json.Marshal(path); err != nil {
+	caption["path"], err = json.Marshal(path)
+	if err != nil {
 		return nil, err
 	}
 	return json.Marshal(caption)

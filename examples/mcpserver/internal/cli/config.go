@@ -64,7 +64,8 @@ func printEntry(a *App, client clientconfig.Client, path string, entry clientcon
 	if err != nil {
 		return err
 	}
-	if _, err = a.stdout.Write(content); path != "" {
+	_, err = a.stdout.Write(content)
+	if path != "" {
 		fmt.Fprintf(a.stderr, "This goes in %s; --write puts it there.\n", path)
 	}
 	return err
@@ -111,7 +112,8 @@ func (a *App) fitToolsets(limit int) error {
 	var dropped []string
 	for _, set := range byImportance(sets) {
 		a.Toolsets = append(a.Toolsets, set.Name)
-		if server, err = a.Server(); err != nil {
+		server, err = a.Server()
+		if err != nil {
 			return err
 		} else if len(server.Tools()) > limit {
 			a.Toolsets, dropped = a.Toolsets[:len(a.Toolsets)-1], append(dropped, set.Name)
@@ -174,7 +176,8 @@ func (c *configCmd) overHTTP(a *App, entry clientconfig.Server) (clientconfig.Se
 	for _, host := range a.AllowHost {
 		words = append(words, "--allow-host", host)
 	}
-	if host := address.Hostname(); host != "127.0.0.1" && host != "localhost" {
+	host := address.Hostname()
+	if host != "127.0.0.1" && host != "localhost" {
 		words = append(words, "--allow-host", host)
 	}
 	for i, word := range words {

@@ -63,13 +63,16 @@ func (a *App) serverSettings() serverSettings {
 func mixerVariables() map[string]string {
 	variables := map[string]string{}
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "XR18_") {
+		name, value, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, "XR18_") {
 			variables[name] = value
 		}
 	}
 	const folder = "XR18_DATA_DIR"
-	if given := strings.TrimSpace(variables[folder]); given != "" {
-		if abs, err := store.Abs(given); err == nil {
+	given := strings.TrimSpace(variables[folder])
+	if given != "" {
+		abs, err := store.Abs(given)
+		if err == nil {
 			variables[folder] = abs
 		}
 	}

@@ -48,7 +48,8 @@ func (a *App) settle() error {
 	}
 	for i, dir := range a.AllowDir {
 		abs, err := store.Abs(dir)
-		if info, missing := os.Stat(abs); err != nil || missing != nil || !info.IsDir() {
+		info, missing := os.Stat(abs)
+		if err != nil || missing != nil || !info.IsDir() {
 			return fmt.Errorf("--allow-dir: %s is not a folder", dir)
 		}
 		a.AllowDir[i] = abs

@@ -22,7 +22,8 @@ func (c *maxInstallCmd) Run(a *App) error {
 	case a.Sim:
 		folders = []string{a.home.DevicePath("max", "Packages")}
 	default:
-		if folders = harness.PackageFolders(); len(folders) == 0 {
+		folders = harness.PackageFolders()
+		if len(folders) == 0 {
 			return errors.New(`there is no "Max 9" or "Max 8" folder in Documents; start Max once, or name its Packages folder: mcpserver max install DIR`)
 		}
 	}

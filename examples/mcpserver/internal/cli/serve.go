@@ -40,7 +40,8 @@ func (c *serveCmd) Run(a *App) error {
 
 // listenAddress takes an address with no host as loopback, never as every interface.
 func listenAddress(given string) string {
-	if port := strings.TrimPrefix(given, ":"); strings.Trim(port, "0123456789") == "" {
+	port := strings.TrimPrefix(given, ":")
+	if strings.Trim(port, "0123456789") == "" {
 		return "127.0.0.1:" + port
 	}
 	return given

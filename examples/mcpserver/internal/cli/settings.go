@@ -92,7 +92,8 @@ func edit[T any](a *App, words, names []string, part func(*session.Config) *T) (
 		for name, value := range changes {
 			values[name] = valueOf(name, value)
 		}
-		if data, err = json.Marshal(values); err != nil {
+		data, err = json.Marshal(values)
+		if err != nil {
 			return err
 		}
 		var fresh T
@@ -145,7 +146,8 @@ func valueOf(name, typed string) any {
 	case name == "tempo_range" || name == "extra_pitch_classes":
 		return strings.FieldsFunc(typed, func(r rune) bool { return strings.ContainsRune("[], -–", r) })
 	case name == "manual":
-		if path, err := store.Abs(typed); err == nil {
+		path, err := store.Abs(typed)
+		if err == nil {
 			return path
 		}
 	}

@@ -34,7 +34,8 @@ func outline(w io.Writer, object json.RawMessage, indent string) {
 	members, _ := lenient.Members(object) // it is our own JSON
 	for _, m := range members {
 		var list []json.RawMessage
-		switch value := string(m.Value); {
+		value := string(m.Value)
+		switch {
 		case value == "null" || value == "[]" || value == "{}" || value == `""`:
 		case value[0] == '{':
 			fmt.Fprintf(w, "%s%s:\n", indent, printable(m.Key))

@@ -8,7 +8,8 @@ import (
 )
 
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	info, ok := debug.ReadBuildInfo()
+	if ok && info.Main.Version != "" {
 		return strings.Trim(info.Main.Version, "()")
 	}
 	return "devel"

@@ -83,7 +83,8 @@ func (o object) child(key string) (object, error) {
 }
 
 func (o *object) set(key string, value json.RawMessage) {
-	if i := slices.IndexFunc(*o, func(m lenient.Member) bool { return m.Key == key }); i >= 0 {
+	i := slices.IndexFunc(*o, func(m lenient.Member) bool { return m.Key == key })
+	if i >= 0 {
 		(*o)[i].Value = value
 	} else {
 		*o = append(*o, lenient.Member{Key: key, Value: value})

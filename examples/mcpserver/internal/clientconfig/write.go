@@ -15,7 +15,8 @@ func (c Client) Write(path string, s Server) (backup string, err error) {
 	if path == "" || c.Format != JSON && c.Format != TOML {
 		return "", fmt.Errorf("%s has no file that can be written for you; run this without --write, and enter what it prints", c.Name)
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
+	target, err := filepath.EvalSymlinks(path)
+	if err == nil {
 		path = target // a link into someone's dotfiles stays a link
 	}
 	old, err := store.ReadFile(path, store.MaxDocument)
@@ -31,7 +32,8 @@ func (c Client) Write(path string, s Server) (backup string, err error) {
 	}
 	if old != nil {
 		stem := filepath.Base(path) + time.Now().Format(".20060102-150405")
-		if backup, err = store.WriteNew(filepath.Dir(path), stem, ".bak", old); err != nil {
+		backup, err = store.WriteNew(filepath.Dir(path), stem, ".bak", old)
+		if err != nil {
 			return "", err
 		}
 	}

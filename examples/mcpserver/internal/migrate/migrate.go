@@ -91,7 +91,8 @@ func (s Source) Copy(home string) (Report, error) {
 		return report, err
 	}
 	var r record
-	if err := store.IgnoreMissing(store.ReadJSON(recordPath(home), &r)); err != nil || slices.Contains(r.Imported, s.Name) {
+	err := store.IgnoreMissing(store.ReadJSON(recordPath(home), &r))
+	if err != nil || slices.Contains(r.Imported, s.Name) {
 		return report, err
 	}
 	return report, store.WriteJSON(recordPath(home), record{append(r.Imported, s.Name)})
@@ -106,7 +107,8 @@ func (s Source) copyFile(from, to string, report *Report) error {
 	}
 	wanted, ext := to, filepath.Ext(to)
 	for store.Exists(to) {
-		if same, err := sameContent(from, to); err != nil || same {
+		same, err := sameContent(from, to)
+		if err != nil || same {
 			report.Same++
 			return err
 		}
@@ -120,7 +122,8 @@ func (s Source) copyFile(from, to string, report *Report) error {
 	if err := store.WriteFrom(to, f); err != nil {
 		return err
 	}
-	if report.Copied++; to != wanted {
+	report.Copied++
+	if to != wanted {
 		report.Beside = append(report.Beside, to)
 	}
 	// Which kit map or backup is the newest is told by this time.
