@@ -60,6 +60,9 @@ func checkMax(ctx context.Context, person cli.Person, find func(context.Context)
 		return err
 	}
 	h, err := running.Choose("")
+	if errors.Is(err, maxmsp.ErrNotRunning) || errors.Is(err, maxmsp.ErrProtocol) {
+		return fmt.Errorf("%w. `mcpserver max install` installs the package", err)
+	}
 	if errors.Is(err, maxmsp.ErrAmbiguous) {
 		return fmt.Errorf("%d harnesses are running; close all but the one in a scratch patch", len(running))
 	} else if err != nil {
