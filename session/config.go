@@ -95,9 +95,8 @@ func (h *Home) decodeConfig(v any) (document []byte, err error) {
 	document, err = store.ReadDocument(h.configPath())
 	switch {
 	case os.IsNotExist(err) && !store.Exists(h.configPath()): // a link that leads nowhere is damage
-		if h.hadConfig.Load() {
-			return nil, fmt.Errorf("session: %s has gone, and the defaults would switch guided mode off; "+
-				"if the home was moved or renamed, put it back or restart with its new path, and otherwise just restart", h.configPath())
+		if err := h.missingConfig(); err != nil {
+			return nil, err
 		}
 		document = []byte("{}")
 	case errors.Is(err, store.ErrNewerFormat):
@@ -145,12 +144,21 @@ func (h *Home) UpdateConfig(ctx context.Context, change func(*Config) error) (Co
 		return Config{}, err
 	}
 	defer unlock()
-	c, old, err := h.readConfig()
+	c, old, unread := h.readConfig()
+	err = unread
+	if errors.Is(unread, errGuidedHomeGone) { // only a change that chooses the mode starts afresh
+		old = []byte("{}")
+		err = lenient.Decode(old, &c, nil)
+		c.Mode = ""
+	}
 	if err != nil {
 		return Config{}, err
 	}
 	if err := change(&c); err != nil {
 		return Config{}, err
+	}
+	if c.Mode == "" && unread != nil {
+		return Config{}, unread
 	}
 	data, err := json.Marshal(c)
 	if err != nil {
@@ -169,6 +177,7 @@ func (h *Home) UpdateConfig(ctx context.Context, change func(*Config) error) (Co
 		return Config{}, err
 	}
 	h.hadConfig.Store(true)
+	h.markMode(stored.Mode)
 	return stored, nil
 }
 
@@ -205,8 +214,8 @@ type cachedConstraints struct {
 // only when that has been replaced.
 func (h *Home) constraintsInForce() (*op1.Constraints, error) {
 	file, err := os.Stat(h.configPath())
-	if os.IsNotExist(err) && !h.hadConfig.Load() && !store.Exists(h.configPath()) {
-		return nil, nil
+	if os.IsNotExist(err) && !store.Exists(h.configPath()) {
+		return nil, h.missingConfig()
 	} else if err != nil {
 		_, unread := h.Config()
 		return nil, cmp.Or(unread, h.needsMending(err))
@@ -219,6 +228,7 @@ func (h *Home) constraintsInForce() (*op1.Constraints, error) {
 	if err != nil {
 		return nil, err
 	}
+	h.markMode(config.Mode) // for a home that was moved here, or edited by hand
 	fresh := &cachedConstraints{file: file}
 	if config.Mode == Guided {
 		fresh.limits = &config.Constraints

@@ -198,3 +198,27 @@ func TestResettingTheSimulatorsDeletesNothing(t *testing.T) {
 		assert.Len(t, copies, 2, name)
 	}
 }
+
+func TestThePathOfARenamedGuidedHomeIsRefusedUntilAModeIsChosen(t *testing.T) {
+	dir, sim := filepath.Join(t.TempDir(), "home"), op1test.New(nil)
+	use := func(dir string) error { return openHome(t, dir).OP1(sim).Use(t.Context(), "select", selectSynth2) }
+	choose := func(mode session.Mode) {
+		_, err := openHome(t, dir).UpdateConfig(t.Context(), func(c *session.Config) error { c.Mode = mode; return nil })
+		require.NoError(t, err)
+	}
+	choose(session.Guided)
+	require.NoError(t, os.Rename(dir, dir+"2"))
+	put(t, filepath.Join(dir, "xr18", "presets", "gig.json"), "{}") // a running server made the folder again
+	_, _, err := openHome(t, dir).Tighten(t.Context(), op1.Constraints{MaxPolyphony: 2})
+	require.ErrorContains(t, err, "mcpserver mode guided")
+	require.ErrorContains(t, use(dir), "moved or renamed")
+	assert.Empty(t, sim.Log())
+
+	require.NoError(t, use(dir+"2"))
+	require.NoError(t, os.Rename(dir+"2", dir+"3"))
+	require.ErrorContains(t, use(dir+"2"), "moved or renamed")
+
+	choose(session.Freeform)
+	require.NoError(t, os.RemoveAll(dir))
+	assert.NoError(t, use(dir))
+}

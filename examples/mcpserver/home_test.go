@@ -95,8 +95,18 @@ func TestAHomeOfTheFirstReleaseOpensWhole(t *testing.T) {
 
 func TestAHomeThatIsNoLongerThereIsNotReplacedInSilence(t *testing.T) {
 	s := newShell(t)
-	s.succeeds("mode", "guided")
+	s.succeeds("mode", "freeform")
 	assert.NotContains(t, s.succeeds("status", "--sim"), "moved or renamed")
 	require.NoError(t, os.Rename(s.home, filepath.Join(t.TempDir(), "renamed")))
 	assert.Contains(t, s.succeeds("status", "--sim"), "moved or renamed")
+}
+
+func TestNothingIsPlayedAtTheOldPathOfAGuidedHome(t *testing.T) {
+	s := newShell(t)
+	play := []string{"call", "op1_play", `{"score":{"notes":[{"start":0,"duration":0.2,"pitch":60}]}}`, "--sim"}
+	s.succeeds("mode", "guided")
+	require.NoError(t, os.Rename(s.home, filepath.Join(t.TempDir(), "renamed")))
+	assert.Contains(t, s.fails(play...).stderr, "mcpserver mode guided")
+	s.succeeds("mode", "guided")
+	s.succeeds(play...)
 }

@@ -3,10 +3,12 @@
 package testenv
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 )
 
@@ -55,4 +57,19 @@ func Program(tb testing.TB, name string) string {
 		Skip(tb, name+" is not installed")
 	}
 	return path
+}
+
+// Main runs a package's tests with a temporary folder as the user's configuration
+// folder, where homes in guided mode are noted.
+func Main(m *testing.M) {
+	dir, err := os.MkdirTemp("", "config")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	variable := map[string]string{"darwin": "HOME", "windows": "AppData"}[runtime.GOOS]
+	if err := os.Setenv(cmp.Or(variable, "XDG_CONFIG_HOME"), dir); err != nil {
+		panic(err)
+	}
+	m.Run()
 }

@@ -94,7 +94,7 @@ func (a *App) homeMoved() bool {
 // homeNotices warns of a home that was named and is not there. It may have been
 // renamed, and a new one starts without the person's constraints.
 func (a *App) homeNotices() []string {
-	if !a.homeMoved() || a.homeExisted {
+	if _, err := a.home.Config(); err != nil || !a.homeMoved() || a.homeExisted { // an error has its own notice
 		return nil
 	}
 	return []string{"the home " + a.home.Path() + " did not exist, so it is a new one, with guided mode off; if yours was moved or renamed, give its new path"}
