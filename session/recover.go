@@ -11,7 +11,6 @@ import (
 	"github.com/backline/backline/internal/spool"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/op1/seed"
-	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/take"
 )
 
@@ -50,7 +49,7 @@ func (h *Home) unfinishedStems() (stems []*Take) {
 	entries, _ := os.ReadDir(dir) // no folder, no stems
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
-		if strings.HasSuffix(path, tape.Unfinished) && !isBlank(path) {
+		if strings.HasSuffix(path, spool.Unfinished) && !isBlank(path) {
 			t := &Take{ID: stem(path), Kind: "stem", WAV: path, Simulated: h.simulated, Incomplete: "its copy of the tape was cut short, or is still running"}
 			t.measureLength()
 			stems = append(stems, t)

@@ -29,6 +29,10 @@ const (
 	Mix = "mix"
 )
 
+// Unfinished ends the name of a tape's stem until all of it is stored, so that what a kill
+// or a full disk leaves is never taken for a whole copy.
+const Unfinished = "-unfinished.wav"
+
 // About is what is known of a recording before it starts.
 type About struct {
 	Simulated bool      `json:"simulated,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/backline/backline/internal/spool"
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/take"
@@ -59,7 +60,7 @@ func newBase(dir, name string) (base string, release func(), err error) {
 	name, release, err = store.Reserve(dir, store.Slug(name, "tape")+time.Now().Format("-20060102-150405"), func(name string) bool {
 		for track := 1; track <= op1.Tracks; track++ {
 			stem := trackBase(filepath.Join(dir, name), track)
-			if store.Exists(stem+".wav") || store.Exists(stem+Unfinished) {
+			if store.Exists(stem+".wav") || store.Exists(stem+spool.Unfinished) {
 				return true
 			}
 		}
@@ -73,10 +74,6 @@ func newBase(dir, name string) (base string, release func(), err error) {
 
 func trackBase(base string, track int) string { return fmt.Sprintf("%s-track%d", base, track) }
 
-// Unfinished ends a stem's name until all of it is stored, so that what a kill
-// or a full disk leaves is never taken for a whole copy.
-const Unfinished = "-unfinished.wav"
-
 // A stemWriter stores one stem as its audio arrives. It writes silence only once
 // sound follows, so blank tape takes no room.
 type stemWriter struct {
@@ -87,7 +84,7 @@ type stemWriter struct {
 }
 
 func createStem(base string) (*stemWriter, error) {
-	file, err := take.Create(base+Unfinished, op1.SampleRate, 2)
+	file, err := take.Create(base+spool.Unfinished, op1.SampleRate, 2)
 	if err != nil {
 		return nil, fmt.Errorf("tape: saving a stem: %w", err)
 	}
@@ -137,7 +134,7 @@ func (w *stemWriter) pad(to int) error {
 // finish pads or trims the stem to a length and, if it is whole, gives it its
 // proper name. Whatever fails, the Stem names the file that holds the audio.
 func (w *stemWriter) finish(frames int, whole bool) (Stem, error) {
-	stem := Stem{Path: w.base + Unfinished}
+	stem := Stem{Path: w.base + spool.Unfinished}
 	err := errors.Join(w.pad(frames), w.file.Close())
 	if err == nil && w.written > frames {
 		err = trim(stem.Path, timeOf(int64(frames)))
@@ -160,7 +157,7 @@ func (w *stemWriter) finish(frames int, whole bool) (Stem, error) {
 // discard removes a stem that holds nothing.
 func (w *stemWriter) discard() {
 	_ = w.file.Close()
-	_ = store.Remove(w.base + Unfinished)
+	_ = store.Remove(w.base + spool.Unfinished)
 }
 
 func trim(path string, length time.Duration) error {
