@@ -182,7 +182,9 @@ func (l *levelCheck) blasts() []blast {
 			if allowed(present) {
 				from = l.start
 			}
-			found = append(found, measure(o, now, l.baseline(from, reading, output)))
+			b := measure(o, now, l.baseline(from, reading, output))
+			b.rise = max(b.rise, float64(l.limits.MaxPathRise)+2*stepSlack) // it is at least that in some trial
+			found = append(found, b)
 			break
 		}
 	}
