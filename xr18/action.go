@@ -117,7 +117,8 @@ func (j *job) act(ctx context.Context, a action) (err error) {
 	}
 	// The command runs whether or not the caller waits, so its outcome is journalled.
 	ctx = context.WithoutCancel(ctx)
-	if a.landed, err = j.awaitEffect(ctx, a); err == nil && a.replacesBoard() {
+	a.landed, err = j.awaitEffect(ctx, a)
+	if err == nil && a.replacesBoard() {
 		err = j.difference(ctx, before)
 	}
 	switch {
@@ -191,7 +192,8 @@ func (j *job) difference(ctx context.Context, before *Board) error {
 		if err := j.read(ctx, boardNodes(), j.now()); err != nil {
 			return err
 		}
-		if now = j.client.live.copy(); len(last.Diff(now)) == 0 {
+		now = j.client.live.copy()
+		if len(last.Diff(now)) == 0 {
 			break
 		}
 	}

@@ -42,7 +42,8 @@ func (d *draft) add(p *param.Param, amount string) error {
 		return err
 	}
 	from, again := d.raisedFrom[p] // raising both sides of a link raises it once
-	if delete(d.raisedFrom, p); !again {
+	delete(d.raisedFrom, p)
+	if !again {
 		from = d.value(p)
 		for _, twin := range d.copies(p) {
 			d.raisedFrom[twin] = from

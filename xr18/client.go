@@ -108,7 +108,8 @@ func New(address string, opts *Options) (*Client, error) {
 	}
 	if address != "" {
 		var err error
-		if c.address, err = withPort(address); err != nil {
+		c.address, err = withPort(address)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -233,7 +234,8 @@ func (c *Client) connected(ctx context.Context) (*session, error) {
 		return s, nil
 	}
 	err := c.inTurn(ctx, func() (err error) {
-		if s = c.current(); s == nil {
+		s = c.current()
+		if s == nil {
 			s, err = c.connect(ctx)
 		}
 		return err
@@ -307,7 +309,8 @@ func (c *Client) open(remote *net.UDPAddr) (*transport, error) {
 	conn := c.opts.Conn
 	if conn == nil {
 		var err error
-		if conn, err = listenFor(remote); err != nil {
+		conn, err = listenFor(remote)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -201,7 +201,8 @@ func (d *draft) raw(address string, v param.Value) error {
 	if p.Law == param.Effect {
 		return fmt.Errorf("xr18: %s is unused under the slot's present algorithm", address)
 	}
-	if v, err = wireValue(p, v); err == nil {
+	v, err = wireValue(p, v)
+	if err == nil {
 		d.set(p, v)
 	}
 	return err

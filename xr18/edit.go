@@ -142,7 +142,8 @@ func (d *draft) editAll(edits []Edit) error {
 }
 
 func (d *draft) edit(e Edit) error {
-	if d.edits++; d.edits > MaxEdits {
+	d.edits++
+	if d.edits > MaxEdits {
 		return nil // the planner refuses the whole
 	}
 	if e.run != nil {

@@ -50,7 +50,8 @@ func (b *Board) Effect(word string) (Effect, error) {
 		if both, ok := errors.AsType[*NameError](err); ok && len(both.Candidates) == 2 && both.Candidates[0].Number == both.Candidates[1].Number {
 			s, err = both.Candidates[0], nil
 		}
-		if slot = s.Number; err != nil {
+		slot = s.Number
+		if err != nil {
 			return Effect{}, err
 		}
 	}
@@ -72,7 +73,8 @@ func (b *Board) Effects() []Effect {
 func (b *Board) effect(slot int) Effect {
 	root := fmt.Sprintf("/fx/%d", slot)
 	e := Effect{Slot: slot, Name: b.Name(Strip{FXReturn, slot}), Algorithm: b.Text(root + "/type"), Insert: b.On(root + "/insert")}
-	if e.Kind = algorithmNames[e.Algorithm]; e.Name == "" {
+	e.Kind = algorithmNames[e.Algorithm]
+	if e.Name == "" {
 		e.Name = b.Name(Strip{FXSend, slot})
 	}
 	for _, p := range param.EffectParams(slot, e.Algorithm) {
@@ -139,7 +141,8 @@ func SetDelay(effect string, tempo float64, note string) Edit {
 		effects := b.Effects()
 		if effect != "" {
 			e, err := b.Effect(effect)
-			if effects = []Effect{e}; err != nil {
+			effects = []Effect{e}
+			if err != nil {
 				return nil, err
 			}
 		}

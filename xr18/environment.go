@@ -57,13 +57,15 @@ func FromEnvironment(getenv func(string) string) (address string, opts *Options,
 		refuse("XR18_AUTOSAVE", "1 or 0")
 	}
 	if dir := get("XR18_DATA_DIR"); dir != "" {
-		if opts.Dir, err = store.Abs(dir); err != nil {
+		opts.Dir, err = store.Abs(dir)
+		if err != nil {
 			refuse("XR18_DATA_DIR", "a folder's full path")
 		}
 	}
 
 	port := number("XR18_PORT", wire.Port, 1, math.MaxUint16, true)
-	if address = cmp.Or(get("XR18_HOST"), get("XR18_IP")); address != "" {
+	address = cmp.Or(get("XR18_HOST"), get("XR18_IP"))
+	if address != "" {
 		if !strings.Contains(address, ":") {
 			address = fmt.Sprintf("%s:%.0f", address, port)
 		}

@@ -111,7 +111,7 @@ func (f *flow) strip(s Strip) *stages {
 	st.taps[tapPostEQ] = scale(st.taps[tapPreEQ], f.response(f.bands(s)))
 	st.taps[tapPreFader] = scale(st.taps[tapPostEQ], f.compressor(s, st.taps[tapPostEQ]))
 	for side, sig := range st.taps[tapPreFader] {
-		fader := known0(f.fader(s))
+		fader := zeroIfUnknown(f.fader(s))
 		if s == mainMix {
 			fader += f.pan(s.Address()+"/mix/pan", side)
 		}
@@ -124,8 +124,8 @@ func (f *flow) strip(s Strip) *stages {
 	return st
 }
 
-// known0 takes a level that the mixer did not tell for 0 dB.
-func known0(db float64) float64 {
+// zeroIfUnknown takes a level that the mixer did not tell for 0 dB.
+func zeroIfUnknown(db float64) float64 {
 	if math.IsNaN(db) {
 		return 0
 	}
@@ -154,7 +154,7 @@ func (f *flow) mutedUnder(s Strip) bool {
 // feed returns what enters a strip: by its socket alone, and after the USB switch.
 func (f *flow) feed(s Strip) (socket signal, sides []signal) {
 	source := func(in Input) signal {
-		return alone(voice(s.index()), f.trials.input(in.Meters, known0(f.Number(in.Gain))))
+		return alone(voice(s.index()), f.trials.input(in.Meters, zeroIfUnknown(f.Number(in.Gain))))
 	}
 	switch s.Kind {
 	case Main:
@@ -204,7 +204,7 @@ func (f *flow) sendSum(dest Strip) signal {
 // pan returns what a pan takes off the left (0) or the right (1) side, in dB.
 // The side that it points to stays at full level.
 func (f *flow) pan(address string, side int) float64 {
-	toward := known0(f.Number(address)) / 100
+	toward := zeroIfUnknown(f.Number(address)) / 100
 	if side == 0 {
 		toward = -toward
 	}

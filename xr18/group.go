@@ -100,7 +100,8 @@ func regroup(groupName string, targets []string, belongs func(was, named bool) b
 		var named []Strip
 		for _, target := range targets {
 			s, problem := b.Resolve(target, groupable...)
-			if err = errors.Join(err, problem); problem == nil {
+			err = errors.Join(err, problem)
+			if problem == nil {
 				named = append(named, b.withPartner(s)...)
 			}
 		}

@@ -62,7 +62,8 @@ func newEntry(ctx context.Context, plan *Plan) entry {
 		e.Kind, e.Undoes = EntryUndo, append(e.Undoes, step.ID)
 	}
 	for _, a := range plan.actions {
-		if e.Summary = a.change().String(); !a.replacesBoard() {
+		e.Summary = a.change().String()
+		if !a.replacesBoard() {
 			e.Kind = EntryCommand
 		}
 	}

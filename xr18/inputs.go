@@ -207,10 +207,10 @@ func sourceLevels(peaks []inputPeaks, doubt bool, b *Board, earlier []*Board) []
 	levels := make([][]float64, len(peaks))
 	for meter, p := range peaks {
 		address := b.meterGain(meter)
-		gain := known0(b.Number(address))
+		gain := zeroIfUnknown(b.Number(address))
 		gains := []float64{gain}
 		for _, old := range earlier {
-			gains = append(gains, known0(old.Number(address)))
+			gains = append(gains, zeroIfUnknown(old.Number(address)))
 		}
 		for _, level := range p.bounds(float64(NominalLevel)+gain-slices.Min(gains), doubt) {
 			levels[meter] = append(levels[meter], level-gain)

@@ -175,7 +175,8 @@ func (j *journal) readOn() (added []*entry, err error) {
 		if e.Format > store.Format {
 			return nil, fmt.Errorf("xr18: %s: %w", j.path, store.ErrNewerFormat)
 		}
-		if j.offset += int64(len(line)); !damaged {
+		j.offset += int64(len(line))
+		if !damaged {
 			j.add(e)
 			added = append(added[max(len(added)-returned, 0):], e)
 		}
@@ -203,7 +204,8 @@ func (j *journal) add(e *entry) {
 			}
 		}
 	}
-	if j.entries = append(j.entries, e); len(j.entries) > 3*MaxUndo {
+	j.entries = append(j.entries, e)
+	if len(j.entries) > 3*MaxUndo {
 		j.trim()
 	}
 }
@@ -214,7 +216,8 @@ func (j *journal) trim() {
 	count := map[bool]int{}
 	for _, e := range slices.Backward(j.entries) {
 		isStep := j.undoable(e)
-		if count[isStep]++; count[isStep] <= MaxUndo {
+		count[isStep]++
+		if count[isStep] <= MaxUndo {
 			kept = append(kept, e)
 		} else {
 			delete(j.undone, e.ID)

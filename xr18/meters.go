@@ -283,7 +283,8 @@ func (c *Client) meter(ctx context.Context, bank Bank, d, skip time.Duration, ar
 
 	meters, start := &Meters{Bank: bank}, time.Now()
 	heard, first := start, start
-	for err = s.send(ctx, request); err == nil; {
+	err = s.send(ctx, request)
+	for err == nil {
 		select {
 		case <-ctx.Done():
 			err = ctx.Err()

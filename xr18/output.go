@@ -104,7 +104,7 @@ func (f *flow) soloBus(side int) signal {
 	if f.On(soloMute) {
 		return nil
 	}
-	level := known0(f.Number("/config/solo/level"))
+	level := zeroIfUnknown(f.Number("/config/solo/level"))
 	if f.On("/config/solo/dim") {
 		level += f.Number("/config/solo/dimatt")
 	}
@@ -122,7 +122,7 @@ func (f *flow) soloBus(side int) signal {
 	if soloed != nil {
 		return mix(soloed...).gain(level)
 	}
-	return f.monitored(side).gain(level + known0(f.Number("/config/solo/sourcetrim")))
+	return f.monitored(side).gain(level + zeroIfUnknown(f.Number("/config/solo/sourcetrim")))
 }
 
 // monitored returns what the solo bus plays while nothing is solo.

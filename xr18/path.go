@@ -106,7 +106,7 @@ func (b *Board) bands(s Strip) []eq.Band {
 	if !b.On(root + "/eq/on") {
 		return nil
 	}
-	number := func(p *param.Param) float64 { return known0(p.Number(b.value(p))) }
+	number := func(p *param.Param) float64 { return zeroIfUnknown(p.Number(b.value(p))) }
 	var bands []eq.Band
 	if b.step(root+"/eq/mode") != 0 {
 		for i, p := range pathParams()[s].sliders {

@@ -197,7 +197,8 @@ func (c *Client) plan(ctx context.Context, s *session, from *Plan, t *ticket) (*
 		plan = &Plan{Summary: from.Summary, edits: from.edits, asked: from.asked, serial: from.serial, aside: from.aside, mixer: s.info.key()}
 		return c.finish(plan, d)
 	})
-	if err = cmp.Or(<-identity, err); err != nil {
+	err = cmp.Or(<-identity, err)
+	if err != nil {
 		return nil, err
 	}
 	if journalErr != nil && !plan.quiet && len(plan.Changes()) > 0 {

@@ -47,7 +47,8 @@ func (j *job) sendStages(ctx context.Context, writes []*write) (err error) {
 	for s := range stageTighten {
 		batch := inStage(writes, s)
 		if s == stageEffect || s == stageRepair {
-			if batch, err = j.afterSideEffects(ctx, s, batch); err != nil {
+			batch, err = j.afterSideEffects(ctx, s, batch)
+			if err != nil {
 				return err
 			}
 		}
@@ -119,7 +120,8 @@ func (j *job) send(ctx context.Context, pending []*write) error {
 			unverified(w, pending)
 		}
 		var err error
-		if pending, err = j.verify(ctx, pending); err != nil {
+		pending, err = j.verify(ctx, pending)
+		if err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,8 @@ type sockets struct {
 
 // socketsOf matches by prefix, since newer units append "V2".
 func socketsOf(model string) sockets {
-	switch model = strings.ToUpper(model); {
+	model = strings.ToUpper(model)
+	switch {
 	case strings.HasPrefix(model, "XR12"), strings.HasPrefix(model, "MR12"):
 		return sockets{mics: 4, lines: 8}
 	case strings.HasPrefix(model, "XR16"):

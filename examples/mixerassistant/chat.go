@@ -99,7 +99,8 @@ func (c *chat) do(ctx context.Context, said string, act func(ctx context.Context
 	waiting := c.waiting
 	c.waiting = nil
 	e := act(xr18.WithCaller(ctx, c.seat.caller()), waiting)
-	if e.Said = said; len(e.Changes) == 0 && e.Proposal == nil {
+	e.Said = said
+	if len(e.Changes) == 0 && e.Proposal == nil {
 		e.Note = nothingChanged
 	}
 	c.exchanges = append(c.exchanges[max(len(c.exchanges)+1-keptExchanges, 0):], e)

@@ -84,7 +84,8 @@ func attempt(ctx context.Context, m *model, said string) (e exchange, changes []
 	}
 	defer mixer.Close()
 	before, c := sim.Board(), &chat{mixer: mixer, model: m}
-	if e = c.say(ctx, said); e.Proposal != nil {
+	e = c.say(ctx, said)
+	if e.Proposal != nil {
 		e = c.answer(ctx, e.Proposal.ID, true) // what is judged is what the model asked for
 	}
 	return e, before.Diff(sim.Board()), ctx.Err()

@@ -52,7 +52,8 @@ func newLlama(t *testing.T) *llama {
 			answer, l.script = l.script[0], l.script[1:]
 		}
 		var refusal struct{ Error struct{ Code int } }
-		if _ = json.Unmarshal([]byte(answer), &refusal); refusal.Error.Code != 0 {
+		_ = json.Unmarshal([]byte(answer), &refusal)
+		if refusal.Error.Code != 0 {
 			w.WriteHeader(refusal.Error.Code)
 		}
 		_, _ = io.WriteString(w, answer)

@@ -82,7 +82,8 @@ func isUnknown(err error) bool {
 }
 
 func (l lookup) send(a args) (from, to xr18.Strip, err error) {
-	if from, err = l.strip(a.Source, sources...); err == nil {
+	from, err = l.strip(a.Source, sources...)
+	if err == nil {
 		to, err = l.strip(a.Bus, destinations...)
 	}
 	return from, to, err
@@ -90,7 +91,8 @@ func (l lookup) send(a args) (from, to xr18.Strip, err error) {
 
 // ownSend is send for a change.
 func (l lookup) ownSend(a args) (from, to xr18.Strip, err error) {
-	if from, to, err = l.send(a); err == nil {
+	from, to, err = l.send(a)
+	if err == nil {
 		err = l.mayChange(to)
 	}
 	return from, to, err

@@ -161,7 +161,8 @@ func (w *word) UnmarshalJSON(data []byte) error {
 func (d *decibels) UnmarshalJSON(data []byte) error {
 	number := strings.NewReplacer(`"`, "", " ", "", "db", "", ",", ".", "−", "-").Replace(strings.ToLower(string(data)))
 	x, err := strconv.ParseFloat(number, 64)
-	if *d = decibels(x); err != nil || math.IsNaN(x) {
+	*d = decibels(x)
+	if err != nil || math.IsNaN(x) {
 		return fmt.Errorf("%.40s is not a number of dB", data)
 	}
 	return nil
@@ -177,7 +178,8 @@ func (l *level) UnmarshalJSON(data []byte) error {
 
 func (t *truth) UnmarshalJSON(data []byte) error {
 	b, err := strconv.ParseBool(strings.Trim(string(data), `"`))
-	if *t = truth(b); err != nil {
+	*t = truth(b)
+	if err != nil {
 		return fmt.Errorf("%.40s is neither true nor false", data)
 	}
 	return nil
@@ -198,10 +200,13 @@ func parseCall(call toolCall) (t tool, a args, err error) {
 	var given map[string]json.RawMessage
 	if json.Unmarshal(data, &given) != nil {
 		err = errors.New("they are not a JSON object")
-	} else if maps.DeleteFunc(given, func(_ string, v json.RawMessage) bool { return string(v) == "null" }); !slices.Equal(slices.Sorted(maps.Keys(given)), slices.Sorted(slices.Values(t.params))) {
-		err = fmt.Errorf("it takes %v, not %.60v", t.params, slices.Sorted(maps.Keys(given)))
 	} else {
-		err = json.Unmarshal(data, &a)
+		maps.DeleteFunc(given, func(_ string, v json.RawMessage) bool { return string(v) == "null" })
+		if !slices.Equal(slices.Sorted(maps.Keys(given)), slices.Sorted(slices.Values(t.params))) {
+			err = fmt.Errorf("it takes %v, not %.60v", t.params, slices.Sorted(maps.Keys(given)))
+		} else {
+			err = json.Unmarshal(data, &a)
+		}
 	}
 	if err != nil {
 		return t, a, fmt.Errorf("the model sent broken arguments to %s (%w); say it another way", t.name, err)

@@ -66,7 +66,8 @@ func (t *turn) run(ctx context.Context, said string) (string, error) {
 
 // call returns what to tell the model, or an error that ends the turn.
 func (t *turn) call(ctx context.Context, call toolCall) (string, error) {
-	if t.calls++; t.calls > maxCalls {
+	t.calls++
+	if t.calls > maxCalls {
 		return "", errLoop
 	}
 	tool, args, err := parseCall(call)

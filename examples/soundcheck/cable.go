@@ -44,7 +44,8 @@ func (c *cable) peak(side int) float64 {
 func (c *cable) Open(ctx context.Context, cfg op1.Config) (op1.Conn, error) {
 	capture := cfg.Capture
 	cfg.Capture = func(b op1.Block) error {
-		if c.carry(b); capture != nil {
+		c.carry(b)
+		if capture != nil {
 			return capture(b)
 		}
 		return nil

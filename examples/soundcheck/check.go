@@ -157,7 +157,8 @@ func (c *check) change(ctx context.Context, heading string, edits ...xr18.Edit) 
 		fmt.Fprintln(c.out, "  nothing to change")
 		return nil
 	}
-	if plan.Summary = heading; !c.agrees(plan) {
+	plan.Summary = heading
+	if !c.agrees(plan) {
 		fmt.Fprintln(c.out, "  left as it was")
 		return nil
 	}

@@ -79,10 +79,12 @@ func (t *tools) boardTools() []mcp.Tool {
 }
 
 func (t *tools) mixerStatus(ctx context.Context, _ struct{}) (out mixerStatus, err error) {
-	if out.Settings, err = t.mixer.Settings(ctx); err != nil {
+	out.Settings, err = t.mixer.Settings(ctx)
+	if err != nil {
 		return out, err
 	}
-	if out.Info, err = t.mixer.Info(ctx); err != nil {
+	out.Info, err = t.mixer.Info(ctx)
+	if err != nil {
 		return out, err
 	}
 	out.Simulated, out.Unanswered = out.Info.Simulated(), t.mixer.Unanswered()

@@ -68,7 +68,8 @@ func (t *tools) listen(ctx context.Context, bank xr18.Bank, d time.Duration, in 
 	var names map[string]string
 	strip := xr18.Strips()[0]
 	err := t.mixer.View(ctx, func(b *xr18.Board) (err error) {
-		if names = meterNames(b, bank); in.Target != "" {
+		names = meterNames(b, bank)
+		if in.Target != "" {
 			strip, err = b.Resolve(in.Target)
 		}
 		return err

@@ -98,7 +98,8 @@ func (t *tools) preset(ctx context.Context, name string) (*scene.Scene, error) {
 	now := &scene.Scene{}
 	if strings.EqualFold(strings.TrimSpace(name), scene.SessionStart) {
 		var err error
-		if now, err = t.live(ctx); err != nil { // connecting is what saves it
+		now, err = t.live(ctx)
+		if err != nil { // connecting is what saves it
 			return nil, err
 		}
 	}

@@ -99,7 +99,8 @@ func listCommands(_ context.Context, in commandsArgs) (out commandList, err erro
 		if families[family] || slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(strings.ToLower(line), word) }) {
 			continue
 		}
-		if families[family] = true; len(out.Commands) < in.Limit {
+		families[family] = true
+		if len(out.Commands) < in.Limit {
 			out.Commands = append(out.Commands, line)
 		} else {
 			out.More++

@@ -190,7 +190,8 @@ func (d *diagnosis) compressor(s xr18.Strip) {
 	if b.Text(dyn+"/mode") == "EXP" {
 		reduction, name = -over*(ratio-1), "expander"
 	}
-	if reduction -= b.Number(dyn + "/mgain"); reduction >= smotheredDB+10 {
+	reduction -= b.Number(dyn + "/mgain")
+	if reduction >= smotheredDB+10 {
 		d.blame(dyn+"/thr", []setting{{dyn + "/on", "OFF"}}, "the %s of %s, with its threshold at %s and a ratio of %g, takes away %.0f dB or more",
 			name, b.Label(s), b.Text(dyn+"/thr"), ratio, min(reduction, 60))
 	}
@@ -238,7 +239,8 @@ func (d *diagnosis) sumOfKnobs() {
 	for range d.knobs {
 		sum, lowest := 0.0, d.knobs[0]
 		for _, k := range d.knobs {
-			if sum += d.board.Number(k.address); d.board.Number(k.address) < d.board.Number(lowest.address) {
+			sum += d.board.Number(k.address)
+			if d.board.Number(k.address) < d.board.Number(lowest.address) {
 				lowest = k
 			}
 		}

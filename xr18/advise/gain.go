@@ -79,7 +79,8 @@ func (g *GainCheck) Edits() []xr18.Edit {
 // exceeds 30 dB. opts may be nil.
 func CheckGain(ctx context.Context, c *xr18.Client, opts *GainOptions) (*GainCheck, error) {
 	o := *cmp.Or(opts, &GainOptions{})
-	if o.Peak = cmp.Or(o.Peak, -12); !(o.Peak >= -40 && o.Peak <= -3) {
+	o.Peak = cmp.Or(o.Peak, -12)
+	if !(o.Peak >= -40 && o.Peak <= -3) {
 		return nil, fmt.Errorf("advise: the target peak must be from -40 to -3 dBFS, not %g", float64(o.Peak))
 	}
 	var strips []xr18.Strip
@@ -108,7 +109,8 @@ func CheckGain(ctx context.Context, c *xr18.Client, opts *GainOptions) (*GainChe
 func inputsNamed(b *xr18.Board, words []string) (strips []xr18.Strip, err error) {
 	for _, word := range words {
 		s, problem := b.Resolve(word, xr18.Channel, xr18.AuxIn)
-		if err = errors.Join(err, problem); !slices.Contains(strips, s) {
+		err = errors.Join(err, problem)
+		if !slices.Contains(strips, s) {
 			strips = append(strips, s)
 		}
 	}
@@ -154,7 +156,8 @@ func adviseGain(b *xr18.Board, m meters, s xr18.Strip, o GainOptions) GainAdvice
 		}
 	}
 	// Toward zero, to a step that every gain has, so that no limit is overshot.
-	if change = math.Trunc(change*2+math.Copysign(0.05, change)) / 2; change != 0 {
+	change = math.Trunc(change*2+math.Copysign(0.05, change)) / 2
+	if change != 0 {
 		a.Advised = new(xr18.DB(gain.Param.Round(gain.Value) + change))
 	}
 	return a

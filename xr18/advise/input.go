@@ -127,7 +127,8 @@ func (d *diagnosis) effect(ret xr18.Strip) {
 	if insert := fmt.Sprintf("/fx/%d/insert", ret.Number); b.On(insert) {
 		d.blameValue(insert, "OFF", "effect %d is an insert, so its return is unused", ret.Number)
 	}
-	if d.level = d.meters.strip(send); d.level <= noSignalDB {
+	d.level = d.meters.strip(send)
+	if d.level <= noSignalDB {
 		d.blame(send.Address(), nil, "nothing reaches %s: have them play, and raise a source's send to it", b.Label(send))
 	}
 	d.strip(send, "POST")

@@ -117,7 +117,8 @@ func (r *recorder) deliver(frame int64, channels int, samples []float32) error {
 			return err
 		}
 	}
-	if frame = min(frame, r.limit); frame > r.frames {
+	frame = min(frame, r.limit)
+	if frame > r.frames {
 		r.dropouts = append(r.dropouts, take.Span{Start: r.time(r.frames), End: r.time(frame)})
 		silence := make([]float32, 1024*channels)
 		for r.frames < frame {

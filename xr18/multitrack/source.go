@@ -68,7 +68,8 @@ func (u *usb) Capture(ctx context.Context, rate int, deliver func(frame int64, c
 	case <-stream.Failed():
 	}
 	_ = stream.Close() // Err has all that it could say
-	if err = stream.Err(); errors.Is(err, soundcard.ErrStalled) {
+	err = stream.Err()
+	if errors.Is(err, soundcard.ErrStalled) {
 		return noAudio(ctx, err)
 	}
 	return cmp.Or(err, context.Cause(ctx))

@@ -66,7 +66,8 @@ func (p *Param) parseLabel(word string) (step int, ok bool) {
 	case p.isColor():
 		name, inverted := strings.CutSuffix(word, invertedSuffix)
 		step = slices.Index(colors, name)
-		if ok = step >= 0; inverted {
+		ok = step >= 0
+		if inverted {
 			step += len(colors)
 		}
 	}
@@ -86,7 +87,8 @@ func (p *Param) parseNumber(word string) (float64, error) {
 	if !thousands {
 		return text.Number(word)
 	}
-	if whole = strings.TrimSpace(whole); fraction != "" {
+	whole = strings.TrimSpace(whole)
+	if fraction != "" {
 		whole += "." + fraction
 	}
 	x, err := text.Number(whole)

@@ -110,7 +110,8 @@ func newConsole(m *Mixer, at time.Duration) *console {
 func (c *console) jack(jack Jack) sound {
 	node, idle := "", sound(nil)
 	if jack < firstUSB {
-		if node = headampOf(int(jack), c.mixer.model); node != "" {
+		node = headampOf(int(jack), c.mixer.model)
+		if node != "" {
 			idle = sound{power(idleLevel)}
 		}
 	}
@@ -161,7 +162,8 @@ func (c *console) feed(s xr18.Strip) (socket, chosen stereo) {
 	case xr18.AuxIn, xr18.FXReturn:
 		usb = 2*usb - USB(1)
 		usbRight = usb + 1
-		if socket = (stereo{c.jack(Socket(17)), c.jack(Socket(18))}); s.Kind == xr18.FXReturn {
+		socket = (stereo{c.jack(Socket(17)), c.jack(Socket(18))})
+		if s.Kind == xr18.FXReturn {
 			socket = stereo{c.effect(s.Number), c.effect(s.Number)}
 		}
 	default:
@@ -193,7 +195,8 @@ func (c *console) sent(s, dest xr18.Strip) stereo {
 	send := s.SendAddress(dest)
 	tap, level := input+c.index(send+"/tap"), c.number(send+"/level")
 	if c.index(send+"/tap") == groupTap {
-		if tap, level = postFader, math.Inf(-1); c.on(send + "/grpon") {
+		tap, level = postFader, math.Inf(-1)
+		if c.on(send + "/grpon") {
 			level = 0
 		}
 	}
@@ -222,7 +225,8 @@ func (c *console) chain(s xr18.Strip) *chain {
 	}
 	r := s.Address()
 	ch := &chain{sides: 1}
-	if c.chains[s] = ch; s.Kind == xr18.AuxIn || s.Kind == xr18.FXReturn || s.Kind == xr18.Main {
+	c.chains[s] = ch
+	if s.Kind == xr18.AuxIn || s.Kind == xr18.FXReturn || s.Kind == xr18.Main {
 		ch.sides = 2
 	}
 	ch.taps[analog], ch.taps[input] = c.feed(s)
@@ -230,7 +234,8 @@ func (c *console) chain(s xr18.Strip) *chain {
 	ch.gate = c.gate(r, signal[0].level())
 	ch.taps[preEQ] = signal.gain(ch.gate)
 	ch.taps[postEQ] = c.equalize(ch.taps[preEQ], c.bands(r))
-	if ch.taps[preFader] = ch.taps[postEQ]; c.on(r + "/dyn/on") {
+	ch.taps[preFader] = ch.taps[postEQ]
+	if c.on(r + "/dyn/on") {
 		ch.compressor = c.compress(r, max(ch.taps[postEQ][0].level(), ch.taps[postEQ][1].level()))
 		ch.taps[preFader] = ch.taps[postEQ].gain(ch.compressor + c.number(r+"/dyn/mgain"))
 	}
@@ -344,7 +349,8 @@ func (c *console) solo() []sound {
 	if c.on("/config/solo/dim") {
 		mix = mix.gain(c.number("/config/solo/dimatt"))
 	}
-	if mix = mix.gain(c.number("/config/solo/level")); c.on("/config/solo/mute") {
+	mix = mix.gain(c.number("/config/solo/level"))
+	if c.on("/config/solo/mute") {
 		mix = stereo{}
 	}
 	return mix[:]

@@ -46,7 +46,8 @@ func (m *Mixer) handleMeters(message wire.Message, from peer) {
 		args = args[1:]
 	}
 	bank, err := strconv.Atoi(strings.TrimPrefix(args[0].String(), "/meters/"))
-	if request.bank, request.strip = xr18.Bank(bank), number(args[1]); err != nil || request.bank.Labels() == nil || alias == "" {
+	request.bank, request.strip = xr18.Bank(bank), number(args[1])
+	if err != nil || request.bank.Labels() == nil || alias == "" {
 		return
 	}
 	if i >= 0 {

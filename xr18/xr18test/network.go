@@ -77,7 +77,8 @@ func (m *Mixer) run() {
 			m.agenda = m.agenda[1:]
 			next.do()
 		}
-		if timer.Stop(); len(m.agenda) > 0 {
+		timer.Stop()
+		if len(m.agenda) > 0 {
 			timer.Reset(time.Until(m.agenda[0].at))
 		}
 		m.mu.Unlock()

@@ -33,7 +33,8 @@ func (m *Mixer) logged(message wire.Message, from peer) Message {
 }
 
 func (m *Mixer) handle(message wire.Message, from peer) {
-	if m.log = append(m.log, m.logged(message, from)); len(m.log) >= 2*keptMessages {
+	m.log = append(m.log, m.logged(message, from))
+	if len(m.log) >= 2*keptMessages {
 		m.log = slices.Clone(m.log[keptMessages:])
 	}
 	m.load()

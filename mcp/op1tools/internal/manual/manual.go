@@ -70,7 +70,8 @@ func Search(manual, query string, limit int) []Passage {
 		c, own := candidate{Passage: p, counts: map[string]float64{}}, words(p.Text)
 		for _, w := range own {
 			if _, wanted := slices.BinarySearch(terms, w); wanted {
-				if c.counts[w]++; c.counts[w] == 1 {
+				c.counts[w]++
+				if c.counts[w] == 1 {
 					holding[w]++
 				}
 			}
@@ -113,7 +114,8 @@ func split(manual string) []Passage {
 				flush()
 			}
 			for _, field := range fields {
-				if held = append(held, text.Clip(field, 60)); len(held) == passageWords {
+				held = append(held, text.Clip(field, 60))
+				if len(held) == passageWords {
 					flush()
 				}
 			}
