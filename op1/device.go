@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -30,6 +31,9 @@ type Options struct {
 	// same pointer until the limits change; a change stops a run that breaks
 	// them within a tenth of a second.
 	Constraints func() (*Constraints, error)
+	// Revision, if set, is raised by whoever changes those limits. It is looked at
+	// before every message, so that not one more is sent under the old limits.
+	Revision *atomic.Uint64
 	// Progress, if set, is told several times a second how far a run is.
 	Progress func(done, total time.Duration)
 	// TempDir holds recordings until they are closed. The default is the
@@ -152,4 +156,11 @@ func (d *Device) takeTurn(ctx context.Context) (context.Context, func(), error) 
 		stop(nil)
 		<-d.turn
 	}, nil
+}
+
+func (d *Device) revision() uint64 {
+	if d.opts.Revision == nil {
+		return 0
+	}
+	return d.opts.Revision.Load()
 }

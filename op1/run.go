@@ -100,6 +100,7 @@ type run struct {
 	dev      *Device
 	program  Program
 	limits   *Constraints
+	revision uint64    // of those
 	messages []message // those still to send
 
 	conn     Conn
@@ -227,6 +228,11 @@ func (r *run) perform(ctx context.Context) error {
 		if err := r.waitUntil(ctx, r.messages[0].at); err != nil {
 			return err
 		}
+		if r.dev.revision() != r.revision {
+			if err := r.recheck(); err != nil {
+				return err
+			}
+		}
 		if err := r.send(r.messages[0]); err != nil {
 			return err
 		}
@@ -347,6 +353,7 @@ func (r *run) recheck() error {
 	if len(r.messages) == 0 {
 		return nil
 	}
+	r.revision = r.dev.revision()
 	limits, err := r.dev.Constraints()
 	if err != nil || limits == r.limits {
 		return err

@@ -176,6 +176,7 @@ func (h *Home) UpdateConfig(ctx context.Context, change func(*Config) error) (Co
 	if err := store.WriteJSON(h.configPath(), merged); err != nil {
 		return Config{}, err
 	}
+	h.revision.Add(1)
 	h.hadConfig.Store(true)
 	h.markMode(stored.Mode)
 	return stored, nil

@@ -24,7 +24,8 @@ type Home struct {
 	dir        string
 	simulated  bool
 	recovering sync.Mutex
-	hadConfig  atomic.Bool // whether config.json has been seen
+	hadConfig  atomic.Bool   // whether config.json has been seen
+	revision   atomic.Uint64 // counts this process's changes of the settings
 	cached     atomic.Pointer[cachedConstraints]
 
 	mu      sync.Mutex

@@ -58,6 +58,7 @@ func (u *OP1) options() (op1.Options, error) {
 	}
 	opts.Channel, opts.Latency = config.MIDIChannel, new(time.Duration(config.LatencyMS*float64(time.Millisecond)))
 	opts.Constraints = u.home.constraintsInForce
+	opts.Revision = &u.home.revision
 	return opts, errors.Join(configErr, stateErr)
 }
 
