@@ -45,6 +45,8 @@ func (q *Question) covers(other Question) bool {
 		return false
 	case other.Plan == "":
 		return slices.Equal(q.Changes, other.Changes) && slices.Equal(q.Reasons, other.Reasons)
+	case q.Plan == "": // stored in format 1, which has only the words
+		return slices.Equal(q.Changes, other.Changes)
 	}
 	return q.Plan == other.Plan && !slices.ContainsFunc(other.Risks, func(risk string) bool { return !slices.Contains(q.Risks, risk) })
 }
