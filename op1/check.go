@@ -16,9 +16,9 @@ import (
 const (
 	// MaxVoices is the most notes that may be held at once.
 	MaxVoices = 8
-	// SafeVoices is the most notes that are sure to sound together. Reports on
+	// safeVoices is the most notes that are sure to sound together. Reports on
 	// the unit's polyphony disagree, so more than this draws a warning.
-	SafeVoices = 6
+	safeVoices = 6
 	// MaxLength is the longest run.
 	MaxLength = 600 * time.Second
 )
@@ -222,8 +222,8 @@ func (d *Device) warnings(p Program) []string {
 	if p.clocked() && TempoWarning(p.tempo()) != "" {
 		warnings = append(warnings, TempoWarning(p.tempo()))
 	}
-	if voices, at := polyphony(p.Timeline); voices > SafeVoices && voices <= MaxVoices {
-		warnings = append(warnings, fmt.Sprintf("%d notes sound at once at %s; only %d are sure to, and the oldest may drop", voices, when(p.Timeline, at), SafeVoices))
+	if voices, at := polyphony(p.Timeline); voices > safeVoices && voices <= MaxVoices {
+		warnings = append(warnings, fmt.Sprintf("%d notes sound at once at %s; only %d are sure to, and the oldest may drop", voices, when(p.Timeline, at), safeVoices))
 	}
 	onKit, offKit := d.kindFor(p.Slot) == Drum, 0
 	for _, n := range p.Timeline.Notes {

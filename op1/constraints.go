@@ -14,11 +14,11 @@ import (
 	"github.com/backline/backline/score/theory"
 )
 
-// DefaultMaxTake is the longest take under [Constraints] that name no other.
-const DefaultMaxTake = 240 * time.Second
+// defaultMaxTake is the longest take under [Constraints] that name no other.
+const defaultMaxTake = 240 * time.Second
 
 // Constraints are limits that a musician sets on what may be sent. The zero
-// value allows everything, up to [SafeVoices] and [DefaultMaxTake].
+// value allows everything, up to six voices and takes of four minutes.
 //
 // Their JSON is op-bridge's, where each No field is an "allow_" flag.
 type Constraints struct {
@@ -49,8 +49,8 @@ type Constraints struct {
 	Notes string
 }
 
-func (c *Constraints) maxPolyphony() int      { return cmp.Or(c.MaxPolyphony, SafeVoices) }
-func (c *Constraints) maxTake() time.Duration { return cmp.Or(c.MaxTake, DefaultMaxTake) }
+func (c *Constraints) maxPolyphony() int      { return cmp.Or(c.MaxPolyphony, safeVoices) }
+func (c *Constraints) maxTake() time.Duration { return cmp.Or(c.MaxTake, defaultMaxTake) }
 func (c *Constraints) hasRange() bool         { return c.TempoRange != [2]float64{} }
 
 func (c *Constraints) isFixedTempo(bpm float64) bool {

@@ -9,9 +9,9 @@ import (
 	"time"
 )
 
-// DefaultLatency is the time from a note-on to its captured sound, as
+// defaultLatency is the time from a note-on to its captured sound, as
 // op-bridge measured it.
-const DefaultLatency = 8 * time.Millisecond
+const defaultLatency = 8 * time.Millisecond
 
 // Options configure a [Device]. The zero value suits a unit on channel 1.
 type Options struct {
@@ -19,7 +19,7 @@ type Options struct {
 	// drops notes on any other without a sign.
 	Channel int
 	// Latency is the time from a note-on to its captured sound. Nil means
-	// [DefaultLatency].
+	// 8 ms.
 	Latency *time.Duration
 	// Beliefs is what was known of the unit before.
 	Beliefs Beliefs
@@ -59,7 +59,7 @@ type Device struct {
 
 // New returns a Device behind port. It opens nothing yet.
 func New(port Port, opts *Options) *Device {
-	d := &Device{port: port, latency: DefaultLatency, turn: make(chan struct{}, 1)}
+	d := &Device{port: port, latency: defaultLatency, turn: make(chan struct{}, 1)}
 	if opts != nil {
 		d.opts = *opts
 	}

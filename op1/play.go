@@ -69,7 +69,7 @@ func (d *Device) Rehearse(song *score.Score, opts *PlayOptions) (*Performance, e
 }
 
 func (d *Device) fit(song *score.Score, slot Slot) (*score.Score, score.Changes, error) {
-	to := score.FitOptions{Voices: SafeVoices, Low: LowestPitch, High: HighestPitch}
+	to := score.FitOptions{Voices: safeVoices, Low: LowestPitch, High: HighestPitch}
 	if d.kindFor(slot) == Drum {
 		to.Low, to.High, to.Drums = drums.LowKey, drums.HighKey, true
 	}

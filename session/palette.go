@@ -12,8 +12,8 @@ import (
 	"github.com/backline/backline/op1"
 )
 
-// MaxSlotNote is the longest description of a slot, in characters.
-const MaxSlotNote = 400
+// maxSlotNote is the longest description of a slot, in characters.
+const maxSlotNote = 400
 
 // simPalette holds what was said of the simulator's sounds, which must not be
 // taken for the real unit's. An empty description hides the real one.
@@ -51,8 +51,8 @@ func (h *Home) DescribeSlot(ctx context.Context, slot op1.Slot, description stri
 		return err
 	}
 	n := utf8.RuneCountInString(description)
-	if n > MaxSlotNote {
-		return fmt.Errorf("session: the description has %d characters, and the limit is %d", n, MaxSlotNote)
+	if n > maxSlotNote {
+		return fmt.Errorf("session: the description has %d characters, and the limit is %d", n, maxSlotNote)
 	}
 	put := func(notes map[string]SlotNote) map[string]SlotNote {
 		changed := map[string]SlotNote{slot.String(): {description, time.Now().Format("2006-01-02 15:04")}}

@@ -110,7 +110,7 @@ func (s *Seed) storeAudio(ctx context.Context, base string, heard *seed.Captured
 // Seeds lists the ids of the current session's seeds, the newest first.
 func (h *Home) Seeds() ([]string, error) {
 	h.recoverRecordings()
-	return h.seeds().IDs(".json")
+	return h.seeds().ids(".json")
 }
 
 // Seed returns a stored seed from any session.

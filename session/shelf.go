@@ -92,13 +92,13 @@ func (s Shelf) Find(id, ext string) (string, error) {
 		}
 	}
 	const mostSuggested = 5
-	ids, _ := s.IDs(ext) // only for the hint
+	ids, _ := s.ids(ext) // only for the hint
 	return "", fmt.Errorf("session: %q was %w among the %s; %s", text.Clip(id, 80), ErrNotFound, s.name, text.Suggest(id, ids[:min(len(ids), mostSuggested)]))
 }
 
-// IDs lists the ids of the current session's files with any of those
+// ids lists the ids of the current session's files with any of those
 // extensions, the newest first. It opens none of them.
-func (s Shelf) IDs(exts ...string) ([]string, error) {
+func (s Shelf) ids(exts ...string) ([]string, error) {
 	dir, err := s.Dir()
 	if err != nil {
 		return nil, err

@@ -34,7 +34,7 @@ func (h *Home) Takes(skip, limit int) (list []Summary, total int, err error) {
 	for _, t := range h.recoverRecordings() {
 		stranded[t.ID], ids = t, append(ids, t.ID)
 	}
-	stored, err := h.takes().IDs(".json", ".wav")
+	stored, err := h.takes().ids(".json", ".wav")
 	if err != nil && len(ids) == 0 {
 		return nil, 0, err
 	}

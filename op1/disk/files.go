@@ -11,9 +11,9 @@ import (
 	"github.com/backline/backline/internal/store"
 )
 
-// MaxFileSize is the largest file that is read from a slot, in bytes. It is far
+// maxFileSize is the largest file that is read from a slot, in bytes. It is far
 // more than any preset needs, since plain audio in a slot must be backed up too.
-const MaxFileSize = 64 << 20
+const maxFileSize = 64 << 20
 
 // A fileSystem is every file operation of a backup or an install, so that tests
 // can make each one fail in turn.
@@ -38,7 +38,7 @@ type file interface {
 
 type osFiles struct{}
 
-func (osFiles) ReadFile(path string) ([]byte, error)       { return store.ReadFile(path, MaxFileSize) }
+func (osFiles) ReadFile(path string) ([]byte, error)       { return store.ReadFile(path, maxFileSize) }
 func (osFiles) Open(path string) (io.ReadCloser, error)    { return os.Open(path) }
 func (osFiles) ReadDir(path string) ([]fs.DirEntry, error) { return os.ReadDir(path) }
 func (osFiles) Mkdir(path string) error                    { return os.Mkdir(path, 0o755) }

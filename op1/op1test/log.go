@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// MaxLog is the number of messages that the log keeps: the latest.
-const MaxLog = 100_000
+// maxLog is the number of messages that the log keeps: the latest.
+const maxLog = 100_000
 
 // A Message is one MIDI message that reached the unit, whether or not the unit acted on it.
 type Message struct {
@@ -37,5 +37,5 @@ func (s *Sim) ClearLog() {
 }
 
 func (s *Sim) note(m Message) {
-	s.log = append(s.log[max(0, len(s.log)-MaxLog+1):], m)
+	s.log = append(s.log[max(0, len(s.log)-maxLog+1):], m)
 }

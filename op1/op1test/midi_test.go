@@ -64,10 +64,10 @@ func TestTheLogHasEveryMessageWithItsTime(t *testing.T) {
 		{Conn: 1, At: 250 * time.Millisecond, Data: []byte{0x95, 60, 1}},
 		{Conn: 1, At: 750 * time.Millisecond, Data: []byte{0xF8}},
 	}, r.sim.Log())
-	for range op1test.MaxLog {
+	for range 100_000 {
 		require.NoError(t, r.conn.Send([]byte{0xFE}))
 	}
-	assert.Len(t, r.sim.Log(), op1test.MaxLog)
+	assert.Len(t, r.sim.Log(), 100_000)
 }
 
 func TestOnlyWholeMessagesAreTaken(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/backline/backline/op1"
 )
 
-// MaxOctave is the furthest from 0 that a field was seen to set a preset's octave.
-const MaxOctave = 2
+// maxOctave is the furthest from 0 that a field was seen to set a preset's octave.
+const maxOctave = 2
 
 // A Problem is one fault. Its Path is the key or option that it is in, such as
 // adsr[7], and its Message says what is wrong.
@@ -49,8 +49,8 @@ func (p *Preset) Problems() Problems {
 	p.checkEngine(&problems)
 	checkBlock(&problems, "fx", "an effect", effects, p.Effect)
 	checkBlock(&problems, "lfo", "an LFO", lfos, p.LFO)
-	if p.Octave < -2*MaxOctave || p.Octave > 2*MaxOctave {
-		problems.add("octave", "is %d; a field writes %d to %d", p.Octave, -MaxOctave, MaxOctave)
+	if p.Octave < -2*maxOctave || p.Octave > 2*maxOctave {
+		problems.add("octave", "is %d; a field writes %d to %d", p.Octave, -maxOctave, maxOctave)
 	}
 	room := maxSynthSettings
 	if p.Kind() == op1.Drum {
@@ -146,13 +146,13 @@ func (p *Preset) Warnings() Problems {
 	f := p.file.format()
 	clean, _ := cleanName(p.Name)
 	if clean != p.Name || clean == "" {
-		warnings.add("name", "a field writes 1 to %d of a-z, 0-9, space, - and #", MaxName)
+		warnings.add("name", "a field writes 1 to %d of a-z, 0-9, space, - and #", maxName)
 	}
 	if f.isPCM16() && (f.encoding != "sowt" || len(p.file.find("COMM")) < 23+len(compressionName)) {
 		warnings.add("audio", "is not laid out as a unit writes it (little-endian AIFF-C); a computer made this file")
 	}
-	if p.Octave < -MaxOctave || p.Octave > MaxOctave {
-		warnings.add("octave", "is %d; a field writes %d to %d", p.Octave, -MaxOctave, MaxOctave)
+	if p.Octave < -maxOctave || p.Octave > maxOctave {
+		warnings.add("octave", "is %d; a field writes %d to %d", p.Octave, -maxOctave, maxOctave)
 	}
 	if p.Version < 1 || p.Version > 3 {
 		warnings.add("version", "is %d; 1 to 3 are known", p.Version)

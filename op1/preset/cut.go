@@ -7,12 +7,12 @@ import (
 	"github.com/backline/backline/take"
 )
 
-// MaxCut is the longest stretch that [Cut] takes of stereo at up to 96 kHz. Of
+// maxCut is the longest stretch that [Cut] takes of stereo at up to 96 kHz. Of
 // more channels or a higher rate it takes less, in proportion.
-const MaxCut = 2 * time.Minute
+const maxCut = 2 * time.Minute
 
 func cutLimit(a *take.Audio) time.Duration {
-	return time.Duration(float64(MaxCut) * min(1, 2*96000/float64(a.Channels()*a.Rate()))).Round(time.Second)
+	return time.Duration(float64(maxCut) * min(1, 2*96000/float64(a.Channels()*a.Rate()))).Round(time.Second)
 }
 
 // CutOptions adjust [Cut].

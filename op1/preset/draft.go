@@ -24,7 +24,7 @@ type Draft struct {
 
 // Common holds the choices that every kind of preset has.
 type Common struct {
-	// Octave, from -[MaxOctave] to [MaxOctave], shifts the unit's own keys.
+	// Octave, from -2 to 2, shifts the unit's own keys.
 	// MIDI notes play as written.
 	Octave int
 	// Effect and LFO are off unless they are given a type.
@@ -57,8 +57,8 @@ func newBuilder(engine, name string, c Common) *builder {
 		b.Version, b.Envelope = 2, drumEnvelope.initial()
 	}
 	b.setName(name)
-	if c.Octave < -MaxOctave || c.Octave > MaxOctave {
-		b.problems.add("octave", "is %d; use %d to %d", c.Octave, -MaxOctave, MaxOctave)
+	if c.Octave < -maxOctave || c.Octave > maxOctave {
+		b.problems.add("octave", "is %d; use %d to %d", c.Octave, -maxOctave, maxOctave)
 	}
 	// With no choice made, these are the blocks that a field gives to audio that it imports.
 	b.Effect = Block{Type: "delay", Params: Params{8000, 8000, 8000, 8000, 8000, 8000, 8000, 8000}}
@@ -88,7 +88,7 @@ func (b *builder) setName(name string) {
 	case !ok:
 		b.problems.add("name", "%q has nothing that the unit can show; use a-z, 0-9, space, - and #", text.Clip(name, 40))
 	case b.Name != name:
-		b.note("named %q: a field writes at most %d of a-z, 0-9, space, - and #", b.Name, MaxName)
+		b.note("named %q: a field writes at most %d of a-z, 0-9, space, - and #", b.Name, maxName)
 	}
 }
 

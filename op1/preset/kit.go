@@ -32,7 +32,7 @@ type KitOptions struct {
 	// Truncate shortens audio that is too long, instead of refusing it: the
 	// longest sounds of a kit, or the end of a loop.
 	Truncate bool
-	// Mono makes a kit of up to [MaxMonoKit] in the original OP-1's layout,
+	// Mono makes a kit of up to 12 s in the original OP-1's layout,
 	// which the field reads too.
 	Mono bool
 	// LevelEach brings every sound's peak to -1 dBFS. By default only the

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// MaxName is the length of the longest name that a field was seen to write.
-const MaxName = 11
+// maxName is the length of the longest name that a field was seen to write.
+const maxName = 11
 
 // cleanName spells a name in the characters that a field writes. It reports
 // whether any of them are left.
@@ -27,6 +27,6 @@ func cleanName(name string) (string, bool) {
 		return ' '
 	}, strings.ToLower(norm.NFKD.String(name)))
 	spelt = strings.Join(strings.Fields(spelt), " ")
-	spelt = strings.TrimSpace(spelt[:min(len(spelt), MaxName)])
+	spelt = strings.TrimSpace(spelt[:min(len(spelt), maxName)])
 	return spelt, spelt != ""
 }

@@ -11,7 +11,7 @@ import (
 const (
 	MaxSample  = 6 * time.Second
 	MaxKit     = 20 * time.Second // in stereo, on the field
-	MaxMonoKit = 12 * time.Second // on the original OP-1 and the OP-Z
+	maxMonoKit = 12 * time.Second // on the original OP-1 and the OP-Z
 )
 
 const (
@@ -53,7 +53,7 @@ func bankLimit(channels int) time.Duration {
 	if channels == 2 {
 		return MaxKit
 	}
-	return MaxMonoKit
+	return maxMonoKit
 }
 
 func position(frame, channels int) int {

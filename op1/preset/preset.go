@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// MaxFileSize is the largest file that is read as a preset, in bytes. The
+	// maxFileSize is the largest file that is read as a preset, in bytes. The
 	// largest that a unit writes, a full stereo kit, has 3.5 million.
-	MaxFileSize = 8 << 20
+	maxFileSize = 8 << 20
 
 	maxChunks = 1024
 	// The room that a unit has for the JSON and its line feed.
@@ -35,11 +35,11 @@ type Preset struct {
 	read Settings // what doc says
 }
 
-var errTooLarge = fmt.Errorf("%w: no preset is larger than %d MiB", ErrNotPreset, MaxFileSize>>20)
+var errTooLarge = fmt.Errorf("%w: no preset is larger than %d MiB", ErrNotPreset, maxFileSize>>20)
 
 // Open reads the preset in a file.
 func Open(path string) (p *Preset, err error) {
-	data, err := store.ReadFile(path, MaxFileSize)
+	data, err := store.ReadFile(path, maxFileSize)
 	switch {
 	case errors.Is(err, store.ErrTooLarge):
 		err = errTooLarge
@@ -57,7 +57,7 @@ func Open(path string) (p *Preset, err error) {
 // Parse reads a preset from the bytes of a file. Wrong or missing settings are
 // no error here: [Preset.Problems] lists them.
 func Parse(data []byte) (*Preset, error) {
-	if len(data) > MaxFileSize {
+	if len(data) > maxFileSize {
 		return nil, errTooLarge
 	}
 	return parse(bytes.Clone(data))

@@ -154,7 +154,7 @@ func TestWhatIsNoPresetIsSaidToBeNoneAndNotQuoted(t *testing.T) {
 	var wav bytes.Buffer
 	require.NoError(t, sine(440, 0.1, 44100).EncodeWAV(&wav, take.PCM16))
 	for name, data := range map[string][]byte{
-		"empty": nil, "text": []byte("TOKEN=hunter2 and more"), "WAV": wav.Bytes(), "huge": make([]byte, preset.MaxFileSize+1),
+		"empty": nil, "text": []byte("TOKEN=hunter2 and more"), "WAV": wav.Bytes(), "huge": make([]byte, 8<<20+1),
 		"plain AIFF": []byte(chunk("FORM", "AIFF"+chunk("COMM", shortCOMM)+chunk("SSND", ssnd))),
 	} {
 		path := filepath.Join(t.TempDir(), "x.aif")

@@ -36,14 +36,15 @@ func (s Sample) name() string { return filepath.Base(s.Path) }
 
 // The limits of [KeyOptions].
 const (
-	MinKeyGain   take.DB = -60
-	MaxKeyGain   take.DB = 24
-	MaxSemitones         = 48
+	minKeyGain   take.DB = -60
+	maxKeyGain   take.DB = 24
+	maxSemitones         = 48
 )
 
 // KeyOptions say how a kit plays one sound. They are stored as the key's own
 // settings, so that they can be changed on the unit, and leave the audio as it is.
 type KeyOptions struct {
+	// Gain is from -60 to 24 dB, and Semitones from -48 to 48.
 	Gain take.DB
 	// Pan runs from -1 (left) to 1 (right). A mono kit has none.
 	Pan       float64
@@ -70,8 +71,8 @@ func (b *builder) checkSamples(samples []Sample, o KitOptions) {
 	}
 	holders := map[score.Pitch]string{}
 	for _, s := range samples {
-		b.within(s.name()+": gain_db", float64(s.Gain), float64(MinKeyGain), float64(MaxKeyGain))
-		b.within(s.name()+": semitones", s.Semitones, -MaxSemitones, MaxSemitones)
+		b.within(s.name()+": gain_db", float64(s.Gain), float64(minKeyGain), float64(maxKeyGain))
+		b.within(s.name()+": semitones", s.Semitones, -maxSemitones, maxSemitones)
 		if b.within(s.name()+": pan", s.Pan, -1, 1) && s.Pan != 0 && o.Mono {
 			b.problems.add(s.name()+": pan", "a mono kit has none; leave out one or the other")
 		}

@@ -55,7 +55,7 @@ func TestInOrderKeepsTheListAndLeavesTheKeyOfASkippedFileEmpty(t *testing.T) {
 func TestAKeysOptionsAreStoredOnTheUnitsScales(t *testing.T) {
 	hits := namedHits("kick", "kick 2")
 	hits[0].KeyOptions = preset.KeyOptions{Gain: -12.643, Pan: -0.5, Semitones: -3, Reverse: true} // half the volume, as measured
-	hits[1].KeyOptions = preset.KeyOptions{Gain: preset.MaxKeyGain, Pan: 1, Semitones: 48}
+	hits[1].KeyOptions = preset.KeyOptions{Gain: 24, Pan: 1, Semitones: 48}
 	draft := newKit(t, hits, nil)
 	requireFitForAUnit(t, draft)
 	a, b := draft.Keys[0], draft.Keys[1]

@@ -10,8 +10,8 @@ import (
 	"github.com/backline/backline/take"
 )
 
-// MaxGain is the largest factor that a sampler's gain can store.
-const MaxGain = 4
+// maxGain is the largest factor that a sampler's gain can store.
+const maxGain = 4
 
 // SamplerOptions adjust [NewSampler].
 type SamplerOptions struct {
@@ -39,7 +39,7 @@ type SamplerOptions struct {
 	// OneShot plays to the end with no loop.
 	OneShot bool
 	Reverse bool
-	// Gain is the factor of the sampler's gain knob, up to [MaxGain]; 0 means 1.
+	// Gain is the factor of the sampler's gain knob, up to 4; 0 means 1.
 	Gain float64
 	// KeepLevel stores the audio as it is, and not with its peak at -1 dBFS.
 	KeepLevel bool
@@ -122,7 +122,7 @@ func (b *builder) setSamplerKnobs(o SamplerOptions) {
 	if o.Root != nil {
 		b.within("root_note", float64(*o.Root), 0, 127)
 	}
-	if o.Gain != 0 && b.within("gain", o.Gain, 0, MaxGain) {
+	if o.Gain != 0 && b.within("gain", o.Gain, 0, maxGain) {
 		b.Knobs[7] = min(roundInt(o.Gain*unityGain), full)
 	}
 	if o.Reverse {

@@ -14,8 +14,8 @@ import (
 	"github.com/backline/backline/take"
 )
 
-// MaxEvents is the number of notes and moves at which listening ends.
-const MaxEvents = 20_000
+// maxEvents is the number of notes and moves at which listening ends.
+const maxEvents = 20_000
 
 // leadIn is the audio kept before the first event.
 const leadIn = 500 * time.Millisecond

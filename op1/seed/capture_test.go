@@ -51,7 +51,7 @@ func TestASeedHasTheNotesChordsKeyTempoAndSoundThatWerePlayed(t *testing.T) {
 
 	timeline, err := c.Score().Compile()
 	require.NoError(t, err)
-	report, err := take.Verify(t.Context(), c.Audio, timeline, &take.VerifyOptions{Beat0: &c.Start, Latency: op1.DefaultLatency})
+	report, err := take.Verify(t.Context(), c.Audio, timeline, &take.VerifyOptions{Beat0: &c.Start, Latency: 8 * time.Millisecond})
 	require.NoError(t, err)
 	assert.Equal(t, 10, report.NotesHeard, "the score is what the audio holds")
 }

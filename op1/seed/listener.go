@@ -83,7 +83,7 @@ func (l *listener) release(key uint8, at time.Duration) bool {
 // limit returns the limit that has been reached, or "".
 func (l *listener) limit(now time.Duration) End {
 	switch {
-	case l.events >= MaxEvents:
+	case l.events >= maxEvents:
 		return TooManyEvents
 	case l.events > 0 && now-l.first >= l.Max:
 		return OutOfTime

@@ -16,8 +16,8 @@ import (
 	"github.com/backline/backline/score"
 )
 
-// MaxSteps is how many steps the endless sequencer holds.
-const MaxSteps = 999
+// maxSteps is how many steps the endless sequencer holds.
+const maxSteps = 999
 
 // The taps with which op-bridge entered steps on a real unit.
 const (
@@ -53,8 +53,8 @@ type Endless struct {
 // (where F2 is 53), or as sounds of a kit such as "kick". The kit may be nil.
 // The error holds [score.Problems].
 func ParseSteps(names []string, kit *drums.Kit) ([]score.Pitch, error) {
-	if len(names) > MaxSteps {
-		return nil, refusal(lenient.Problems{{Path: "steps", Message: fmt.Sprintf("%d are over the sequencer's limit of %d", len(names), MaxSteps)}})
+	if len(names) > maxSteps {
+		return nil, refusal(lenient.Problems{{Path: "steps", Message: fmt.Sprintf("%d are over the sequencer's limit of %d", len(names), maxSteps)}})
 	}
 	steps := make([]score.Pitch, len(names))
 	var problems lenient.Problems
@@ -97,8 +97,8 @@ func (e Endless) Estimate(dev *op1.Device) (length time.Duration, err error) {
 func (e Endless) programs() ([]op1.Program, error) {
 	gap := cmp.Or(e.Gap, tapGap)
 	var problems lenient.Problems
-	if len(e.Steps) == 0 || len(e.Steps) > MaxSteps {
-		problems.Add("steps", "there are %d; give 1 to %d", len(e.Steps), MaxSteps)
+	if len(e.Steps) == 0 || len(e.Steps) > maxSteps {
+		problems.Add("steps", "there are %d; give 1 to %d", len(e.Steps), maxSteps)
 	}
 	if gap < shortestGap || gap > longestGap {
 		problems.Add("gap", "%v is out of range; use %v to %v", gap, shortestGap, longestGap)

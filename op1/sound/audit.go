@@ -14,8 +14,8 @@ import (
 	"github.com/backline/backline/score"
 )
 
-// MaxAuditNotes is the most notes that one audit plays.
-const MaxAuditNotes = 12
+// maxAuditNotes is the most notes that one audit plays.
+const maxAuditNotes = 12
 
 // ErrSilent means that the unit made no sound to describe. The error's text says
 // what to check.
@@ -49,10 +49,10 @@ func (o *AuditOptions) probes(dev *op1.Device, profile Profile) ([]Probe, error)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(o.Notes) > MaxAuditNotes:
-		return nil, fmt.Errorf("sound: an audit plays at most %d notes, not %d", MaxAuditNotes, len(o.Notes))
-	case len(o.ID) > MaxText:
-		return nil, fmt.Errorf("sound: an id has at most %d bytes, not %d", MaxText, len(o.ID))
+	case len(o.Notes) > maxAuditNotes:
+		return nil, fmt.Errorf("sound: an audit plays at most %d notes, not %d", maxAuditNotes, len(o.Notes))
+	case len(o.ID) > maxText:
+		return nil, fmt.Errorf("sound: an id has at most %d bytes, not %d", maxText, len(o.ID))
 	}
 	notes := slices.Compact(slices.Sorted(slices.Values(o.Notes)))
 	r := profile.Range

@@ -71,7 +71,7 @@ func measure(ctx context.Context, rec *op1.Recording) (*Features, error) {
 		f.Pitch = min(f.Pitch, n.Pitch)
 	}
 	sounding := take.Span{Start: held.Start + envelope.Latency, End: held.End + rec.Latency}
-	sounding.End = max(sounding.End, sounding.Start+MinHold)
+	sounding.End = max(sounding.End, sounding.Start+minHold)
 	m, err := take.Measure(ctx, rec.Live(), &take.MeasureOptions{Window: sounding})
 	if err != nil {
 		return nil, err

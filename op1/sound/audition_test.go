@@ -54,7 +54,7 @@ func TestAnAuditionMeasuresTheEnvelopeAndLastsAsLongAsTheSound(t *testing.T) {
 func TestSilenceIsAnAnswerWithAHint(t *testing.T) {
 	sim, dev := newUnit(t, nil)
 	require.NoError(t, sim.Update(func(s *op1test.State) { s.Settings.Channel = 5 }))
-	h := audition(t, dev, sound.Probe{Hold: sound.MinHold})
+	h := audition(t, dev, sound.Probe{Hold: 50 * time.Millisecond})
 	assert.Nil(t, h.Features)
 	assert.Contains(t, h.Hint, "channel")
 
@@ -62,7 +62,7 @@ func TestSilenceIsAnAnswerWithAHint(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, guess.Kind)
 	assert.False(t, dev.Beliefs().Mode.Known())
-	_, err = sound.Audit(t.Context(), dev, sound.NewProfile(synth(1), nil), &sound.AuditOptions{Hold: sound.MinHold})
+	_, err = sound.Audit(t.Context(), dev, sound.NewProfile(synth(1), nil), &sound.AuditOptions{Hold: 50 * time.Millisecond})
 	assert.ErrorIs(t, err, sound.ErrSilent)
 }
 

@@ -63,7 +63,7 @@ func TestASweepSaysWhatAKnobDoesAndPutsItBack(t *testing.T) {
 
 func TestASweepThatCouldNotPutItsKnobBackIsRefused(t *testing.T) {
 	sim, dev := newUnit(t, nil)
-	sweep := sound.Sweep{Control: "fx4", Values: []int{0}, Probe: sound.Probe{Slot: synth(1), Hold: sound.MinHold}}
+	sweep := sound.Sweep{Control: "fx4", Values: []int{0}, Probe: sound.Probe{Slot: synth(1), Hold: 50 * time.Millisecond}}
 	_, err := sweep.Run(t.Context(), dev)
 	require.ErrorIs(t, err, sound.ErrKnobUnknown)
 	assert.Empty(t, sim.Log())
@@ -88,7 +88,7 @@ func TestASweepPutsAKnobOfAnyPageBackAsItsBackupHasIt(t *testing.T) {
 
 	before := sim.State().Synths[4]
 	for _, control := range []string{"engine1", "engine4", "decay", "sustain", "fx2", "lfo1"} {
-		sweep := sound.Sweep{Control: control, Values: []int{127}, Preset: profile.Preset, Probe: sound.Probe{Slot: synth(5), Hold: sound.MinHold}}
+		sweep := sound.Sweep{Control: control, Values: []int{127}, Preset: profile.Preset, Probe: sound.Probe{Slot: synth(5), Hold: 50 * time.Millisecond}}
 		_, err := sweep.Run(t.Context(), dev)
 		require.NoError(t, err)
 		assert.Equal(t, before, sim.State().Synths[4], control)

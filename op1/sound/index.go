@@ -203,8 +203,8 @@ func (x *Index) Find(description string, opts *FindOptions) (*Found, error) {
 }
 
 func readQuery(description string) (query, error) {
-	if len(description) > MaxText {
-		return nil, fmt.Errorf("sound: the description has %d bytes, and the limit is %d; a few words do best", len(description), MaxText)
+	if len(description) > maxText {
+		return nil, fmt.Errorf("sound: the description has %d bytes, and the limit is %d; a few words do best", len(description), maxText)
 	}
 	q := parseQuery(description)
 	if len(q) == 0 {

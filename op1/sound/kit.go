@@ -101,8 +101,8 @@ func DescribeKey(ctx context.Context, store *disk.Store, slot int, pitch score.P
 			pitch, drums.LowKey, drums.HighKey, drums.ScreenName(drums.LowKey), drums.ScreenName(drums.HighKey))
 	case note.Label+note.Description+note.Role == "":
 		return nil, "", errors.New("sound: give a label, a description or a role")
-	case max(len(note.Label), len(note.Description), len(note.Role)) > MaxText:
-		return nil, "", fmt.Errorf("sound: a key's label, description and role have at most %d bytes each", MaxText)
+	case max(len(note.Label), len(note.Description), len(note.Role)) > maxText:
+		return nil, "", fmt.Errorf("sound: a key's label, description and role have at most %d bytes each", maxText)
 	}
 	unlock, err := kitmap.Lock(ctx, store.KitDir())
 	if err != nil {

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// MaxHold is the longest that a probe's keys are held.
-	MaxHold = 30 * time.Second
-	// MinHold is the shortest.
-	MinHold = 50 * time.Millisecond
-	// MaxTail is the longest wait for a sound to die away after its key comes up.
-	MaxTail = 4 * time.Second
+	// maxHold is the longest that a probe's keys are held.
+	maxHold = 30 * time.Second
+	// minHold is the shortest.
+	minHold = 50 * time.Millisecond
+	// maxTail is the longest wait for a sound to die away after its key comes up.
+	maxTail = 4 * time.Second
 
 	defaultHold     = 1200 * time.Millisecond
 	defaultVelocity = 100
@@ -67,8 +67,8 @@ func allowed(dev *op1.Device, p score.Pitch) score.Pitch {
 
 func (p Probe) program(dev *op1.Device) (op1.Program, *score.Score, error) {
 	hold, velocity := cmp.Or(p.Hold, defaultHold), cmp.Or(p.Velocity, defaultVelocity)
-	if hold < MinHold || hold > MaxHold {
-		return op1.Program{}, nil, fmt.Errorf("sound: cannot hold a note for %g s; use %g to %g", hold.Seconds(), MinHold.Seconds(), MaxHold.Seconds())
+	if hold < minHold || hold > maxHold {
+		return op1.Program{}, nil, fmt.Errorf("sound: cannot hold a note for %g s; use %g to %g", hold.Seconds(), minHold.Seconds(), maxHold.Seconds())
 	}
 	pitches := p.Pitches
 	if len(pitches) == 0 {
@@ -83,7 +83,7 @@ func (p Probe) program(dev *op1.Device) (op1.Program, *score.Score, error) {
 		return op1.Program{}, nil, err
 	}
 	timeline.Tempo = 0 // a test signal, to which no tempo constraint applies
-	length := timeline.End + MaxTail
+	length := timeline.End + maxTail
 	limits, _ := dev.Constraints()
 	if limits != nil && limits.MaxTake > 0 {
 		length = min(length, limits.MaxTake) // the wait for a tail is no reason to refuse a short note
@@ -143,5 +143,5 @@ func (w *tailWatch) hear(b op1.Block) error {
 }
 
 func (w *tailWatch) over(now time.Duration) bool {
-	return now > w.keyUp+MinHold && w.heard > w.keyUp && w.heard-w.lastSound > w.endingSilence
+	return now > w.keyUp+minHold && w.heard > w.keyUp && w.heard-w.lastSound > w.endingSilence
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/backline/backline/internal/text"
 )
 
-// MaxText is the longest description, id, label or role that is taken, in bytes.
-const MaxText = 500
+// maxText is the longest description, id, label or role that is taken, in bytes.
+const maxText = 500
 
 // synonyms maps each tag and role to the other words and phrases that ask for it.
 var synonyms = map[string]string{

@@ -16,8 +16,8 @@ import (
 	"github.com/backline/backline/score"
 )
 
-// MaxRolls is the most settings that one search tries.
-const MaxRolls = 40
+// maxRolls is the most settings that one search tries.
+const maxRolls = 40
 
 // SearchOptions adjust [NewSearch].
 type SearchOptions struct {
@@ -88,8 +88,8 @@ func NewSearch(dev *op1.Device, profile Profile, want string, opts *SearchOption
 		return nil, fmt.Errorf("sound: none of those words can be measured; use some of %s", strings.Join(Vocabulary(), ", "))
 	case profile.Slot.Kind != op1.Synth:
 		return nil, fmt.Errorf("sound: only a synth slot can be searched, not %q", profile.Slot)
-	case s.opts.Rolls < 1 || s.opts.Rolls > MaxRolls:
-		return nil, fmt.Errorf("sound: a search tries 1 to %d rolls, not %d", MaxRolls, s.opts.Rolls)
+	case s.opts.Rolls < 1 || s.opts.Rolls > maxRolls:
+		return nil, fmt.Errorf("sound: a search tries 1 to %d rolls, not %d", maxRolls, s.opts.Rolls)
 	}
 	r := profile.Range
 	note := allowed(dev, (2*r.IdealLow+r.IdealHigh)/3)

@@ -41,8 +41,8 @@ var ErrKnobUnknown = errors.New("sound: the knob could not be put back, since no
 // middle is where a knob that cannot be put back is left.
 const middle = 64
 
-// MaxSweepValues is the most values that one sweep tries.
-const MaxSweepValues = 32
+// maxSweepValues is the most values that one sweep tries.
+const maxSweepValues = 32
 
 // A SweepPoint is the sound at one value of the knob.
 type SweepPoint struct {
@@ -77,8 +77,8 @@ func (s Sweep) probes() ([]Probe, error) {
 		return nil, fmt.Errorf("sound: %w", err)
 	case control.Group != cc.Sound || control.Trigger:
 		return nil, fmt.Errorf("sound: %s is not a knob of a sound; sweep one of the engine, envelope, effect or LFO", control.Name)
-	case len(s.Values) > MaxSweepValues:
-		return nil, fmt.Errorf("sound: a sweep tries at most %d values, not %d", MaxSweepValues, len(s.Values))
+	case len(s.Values) > maxSweepValues:
+		return nil, fmt.Errorf("sound: a sweep tries at most %d values, not %d", maxSweepValues, len(s.Values))
 	}
 	var probes []Probe
 	for _, value := range s.values() {

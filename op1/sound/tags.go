@@ -71,7 +71,7 @@ func (f *Features) brightness() float64 {
 
 func (s Summary) release() float64 {
 	if s.ReleaseMS == nil {
-		return milliseconds(MaxTail)
+		return milliseconds(maxTail)
 	}
 	return *s.ReleaseMS
 }

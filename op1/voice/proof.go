@@ -92,7 +92,7 @@ func (s *Stream) search() op1.Program {
 		p.Cues = append(p.Cues, op1.Cue{At: time.Duration(bar) * windStep, Action: op1.TapePrevBar})
 	}
 	start := time.Duration(bars)*windStep + 2*margin
-	end := start + min(time.Duration(bars)*longestBar, MaxLength)
+	end := start + min(time.Duration(bars)*longestBar, maxLength)
 	p.Cues = append(p.Cues, op1.Cue{At: start, Action: op1.TapePlay}, op1.Cue{At: end, Action: op1.TapeStop})
 	return p
 }

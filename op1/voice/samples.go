@@ -22,7 +22,7 @@ func duration(seconds float64) time.Duration {
 
 // samplesOf returns audio at the unit's rate, interleaved.
 func samplesOf(a *take.Audio) ([]float32, error) {
-	if a.Duration() > MaxLength {
+	if a.Duration() > maxLength {
 		return nil, errTooLong
 	}
 	a, err := a.Resample(op1.SampleRate)

@@ -92,7 +92,7 @@ func (s *Song) check() error {
 	var problems lenient.Problems
 	lastBeat := math.Inf(1)
 	if problems.Within("tempo", s.Tempo, 20, 300) {
-		lastBeat = MaxLength.Minutes() * s.Tempo
+		lastBeat = maxLength.Minutes() * s.Tempo
 	}
 	problems.Within("beats_per_chord", s.BeatsPerChord, shortestChord, longestChord)
 	problems.Within("velocity", float64(s.Velocity), 1, 127)
@@ -121,7 +121,7 @@ func (s *Song) check() error {
 func (l Line) sounds() bool { return l.Audio != nil || strings.TrimSpace(l.Text) != "" }
 
 func monoSamples(ctx context.Context, audio *take.Audio) ([]float32, error) {
-	if audio.Duration() > MaxLength {
+	if audio.Duration() > maxLength {
 		return nil, errTooLong
 	}
 	mono, err := audio.Downmix(ctx)
@@ -149,7 +149,7 @@ func (s *Song) speak(ctx context.Context, v *Vocal) (mix []float32, err error) {
 		}
 		start := frames(line.Beat * 60 / s.Tempo)
 		end := start + len(samples)
-		if end > frames(MaxLength.Seconds()) {
+		if end > frames(maxLength.Seconds()) {
 			err = errTooLong
 		}
 		err = cmp.Or(err, ctx.Err())

@@ -23,12 +23,12 @@ import (
 
 // Limits on speech.
 const (
-	// MaxText is the most characters that are spoken in one call or one song.
-	MaxText = 4000
+	// maxText is the most characters that are spoken in one call or one song.
+	maxText = 4000
 	// MaxPhrases is the most lines and pauses, together, in one call or one song.
 	MaxPhrases = 200
-	// MaxLength is the longest speech, song or stream: the length of a tape.
-	MaxLength = 6 * time.Minute
+	// maxLength is the longest speech, song or stream: the length of a tape.
+	maxLength = 6 * time.Minute
 )
 
 const (
@@ -92,8 +92,8 @@ func checkAmount(texts ...string) error {
 	for _, t := range texts {
 		characters, phrases = characters+utf8.RuneCountInString(t), phrases+strings.Count(t, "[[")
 	}
-	if characters > MaxText || phrases > MaxPhrases {
-		return fmt.Errorf("voice: the text is over the limit of %d characters, or of %d lines and pauses; split it", MaxText, MaxPhrases)
+	if characters > maxText || phrases > MaxPhrases {
+		return fmt.Errorf("voice: the text is over the limit of %d characters, or of %d lines and pauses; split it", maxText, MaxPhrases)
 	}
 	return nil
 }
@@ -120,7 +120,7 @@ func (s *speaker) speak(ctx context.Context, text string) ([]float32, error) {
 		if i < len(pauses) {
 			pause, _ = strconv.ParseFloat(pauses[i][1], 64)
 		}
-		if float64(len(samples)+len(spoken))/op1.SampleRate+pause/1000 > MaxLength.Seconds() {
+		if float64(len(samples)+len(spoken))/op1.SampleRate+pause/1000 > maxLength.Seconds() {
 			return nil, errTooLong
 		}
 		samples = append(append(samples, spoken...), make([]float32, frames(pause/1000))...)
@@ -132,7 +132,7 @@ func (s *speaker) speak(ctx context.Context, text string) ([]float32, error) {
 	return samples, nil
 }
 
-var errTooLong = fmt.Errorf("voice: it would last over the limit of %g minutes; split it", MaxLength.Minutes())
+var errTooLong = fmt.Errorf("voice: it would last over the limit of %g minutes; split it", maxLength.Minutes())
 
 func (s *speaker) phrase(ctx context.Context, phrase string) ([]float32, error) {
 	phrase = plainWords(phrase)

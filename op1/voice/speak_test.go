@@ -63,7 +63,7 @@ func TestWithNoSpeechProgramTheErrorNamesOneToInstall(t *testing.T) {
 
 func TestTooMuchSpeechIsRefusedWithoutAProgram(t *testing.T) {
 	t.Setenv("PATH", "")
-	for _, text := range []string{strings.Repeat("a", voice.MaxText+1), strings.Repeat("[[slnc 1]]", voice.MaxPhrases), "[[slnc 99999999999999999999]]"} {
+	for _, text := range []string{strings.Repeat("a", 4001), strings.Repeat("[[slnc 1]]", voice.MaxPhrases), "[[slnc 99999999999999999999]]"} {
 		_, err := voice.Speak(t.Context(), text, nil)
 		assert.ErrorContains(t, err, "over the limit")
 	}

@@ -186,7 +186,7 @@ func (s *Stream) judge(ctx context.Context, dev *op1.Device, live *ear, result *
 		}
 	}
 	switch {
-	case live.power(s.opts.Delay, MaxLength) < silentPower:
+	case live.power(s.opts.Delay, maxLength) < silentPower:
 		result.Lag, result.Recorded = 0, new(false)
 		result.Reason = "nothing came back, so the input is not reaching the tape; it must be switched on in tape mode, on a track that is not muted"
 		return nil
