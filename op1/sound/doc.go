@@ -10,5 +10,6 @@
 // measurements, and each result carries the numbers behind them.
 //
 // The unit keeps what is done to a slot's knobs, and MIDI cannot bring the stored
-// sound back. [BackupOf] says whether a backup can.
+// sound back. [BackupOf] says whether a backup can. Nothing here asks first; the
+// jobs of package studio do.
 package sound

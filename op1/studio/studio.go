@@ -20,7 +20,7 @@ import (
 // A Studio is one OP-1 and the home that holds its settings, constraints and
 // takes. It is safe for concurrent use once its fields are set.
 type Studio struct {
-	// OP1 gives Panic and Close, and Use for the driver's plain controls.
+	// OP1 gives Panic and Close.
 	*session.OP1
 	// Hands, such as a [Person], does the steps that MIDI cannot, like arming the tape.
 	// With none, Run returns them as an [*op1.HandsError], and is called again afterwards.
@@ -50,6 +50,14 @@ func (s *Studio) Do(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	return s.Run(ctx, plan)
+}
+
+// Use lends fn the device, locked and within the constraints, for the transport,
+// the tempo and the mixer. It skips the rest of what [Studio.Run] does: it looks
+// for no backup, asks for no confirmation and stores no take. So change a sound with
+// a job, such as [Randomize], [Knobs], [Effect] or [Search], and not through fn.
+func (s *Studio) Use(ctx context.Context, purpose string, fn func(context.Context, *op1.Device) error) error {
+	return s.OP1.Use(ctx, purpose, fn)
 }
 
 // HandStep has the studio's hands do a step of [op1.Steps], such as

@@ -15,7 +15,7 @@ import (
 const (
 	defaultName = "OP-1"
 	whatToCheck = "check that it is switched on, plugged in with a data cable and not in disk or MTP mode; " +
-		"without one, use the simulator (--sim, or package op1test)"
+		"without one, use the simulator in package op1test"
 )
 
 // channelModes are the unit's USB audio modes.
@@ -149,7 +149,7 @@ func checkMode(card soundcard.Card) error {
 
 func (p *Port) notConnected(err error) error {
 	if p.midiErr != nil {
-		return fmt.Errorf("usb: %w: %w; or use the simulator (--sim, or package op1test)", op1.ErrNotConnected, err)
+		return fmt.Errorf("usb: %w: %w; or use the simulator in package op1test", op1.ErrNotConnected, err)
 	}
 	return fmt.Errorf("usb: %w: %w; %s", op1.ErrNotConnected, err, whatToCheck)
 }

@@ -42,7 +42,7 @@ func TestAMissingUnitSaysWhatToCheck(t *testing.T) {
 	for _, err := range []error{probeErr, openErr} {
 		require.ErrorIs(t, err, op1.ErrNotConnected)
 		assert.ErrorContains(t, err, "data cable")
-		assert.ErrorContains(t, err, "--sim")
+		assert.ErrorContains(t, err, "op1test")
 	}
 
 	cable.Plug("2")
