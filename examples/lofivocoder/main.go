@@ -46,7 +46,11 @@ func main() {
 	// Cancelling the context releases the notes and stops the tape.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
-	cli.FatalIfErrorf(run(ctx, opts, os.Stdin, os.Stdout))
+	err := run(ctx, opts, os.Stdin, os.Stdout)
+	if errors.Is(err, op1.ErrNotConnected) && !opts.Sim {
+		err = fmt.Errorf("%w; --sim switches it on", err)
+	}
+	cli.FatalIfErrorf(err)
 }
 
 func run(ctx context.Context, opts options, in io.Reader, out io.Writer) error {

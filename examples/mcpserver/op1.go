@@ -24,8 +24,8 @@ func openOP1(room cli.Room) (*cli.Device, error) {
 		port, opts.Probe, opts.Drive = sim, probeSim(sim), sim
 		d.Hands = func(ctx context.Context, in cli.HandsArgs) (any, error) { return op1Hands(ctx, room.Home, sim, in) }
 	} else {
-		unit := usb.New(nil)
-		port, opts.Probe = unit, probeUSB(unit)
+		unit := usbPort{usb.New(nil)}
+		port, opts.Probe = unit, unit.probe
 	}
 	unit := room.Home.OP1(port)
 	d.Check = func(ctx context.Context, person cli.Person) error { return checkOP1(ctx, person, unit, port) }
@@ -33,11 +33,24 @@ func openOP1(room cli.Room) (*cli.Device, error) {
 	return &d, nil
 }
 
-func probeUSB(port *usb.Port) func(context.Context) (op1.Info, error) {
-	return func(ctx context.Context) (op1.Info, error) {
-		found, err := port.Probe(ctx)
-		return op1.Info{Name: cmp.Or(found.MIDI, found.Audio), Channels: found.Channels}, err
+// A usbPort is the real unit's port, with errors that name the server's flag for the simulator.
+type usbPort struct{ *usb.Port }
+
+func (p usbPort) Open(ctx context.Context, cfg op1.Config) (op1.Conn, error) {
+	conn, err := p.Port.Open(ctx, cfg)
+	return conn, suggestSim(err)
+}
+
+func (p usbPort) probe(ctx context.Context) (op1.Info, error) {
+	found, err := p.Probe(ctx)
+	return op1.Info{Name: cmp.Or(found.MIDI, found.Audio), Channels: found.Channels}, suggestSim(err)
+}
+
+func suggestSim(err error) error {
+	if errors.Is(err, op1.ErrNotConnected) {
+		return fmt.Errorf("%w; --sim switches it on", err)
 	}
+	return err
 }
 
 func probeSim(sim *op1test.Sim) func(context.Context) (op1.Info, error) {

@@ -7,6 +7,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -45,7 +46,11 @@ func main() {
 	cli := kong.Parse(&opts, kong.Name("playmidi"), kong.Description("Play a MIDI file on an OP-1 field, and report what was heard."))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
-	cli.FatalIfErrorf(run(ctx, opts, os.Stdout, os.Stderr))
+	err := run(ctx, opts, os.Stdout, os.Stderr)
+	if errors.Is(err, op1.ErrNotConnected) && !opts.Sim {
+		err = fmt.Errorf("%w; --sim switches it on", err)
+	}
+	cli.FatalIfErrorf(err)
 }
 
 func run(ctx context.Context, opts options, stdout, stderr io.Writer) error {

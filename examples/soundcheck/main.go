@@ -10,6 +10,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,7 +43,11 @@ func main() {
 	cli := kong.Parse(&opts, kong.Name("soundcheck"), kong.Description("Find the OP-1 on the mixer, name it, and set its gain and a delay."))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
-	cli.FatalIfErrorf(run(ctx, opts, os.Stdin, os.Stdout))
+	err := run(ctx, opts, os.Stdin, os.Stdout)
+	if errors.Is(err, op1.ErrNotConnected) && !opts.Sim {
+		err = fmt.Errorf("%w; --sim switches it on", err)
+	}
+	cli.FatalIfErrorf(err)
 }
 
 func run(ctx context.Context, opts options, stdin io.Reader, stdout io.Writer) error {
