@@ -5,10 +5,8 @@ import (
 	"errors"
 
 	"github.com/backline/backline/drums"
-	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
-	"github.com/backline/backline/op1/seed"
 	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/arrange"
@@ -26,7 +24,7 @@ func (Grid) JSONSchema() string {
 
 // Compile compiles the grid for a kit, which may be nil.
 func (g Grid) Compile(ctx context.Context, kit *drums.Kit) (*drums.Grid, *drums.Compiled, error) {
-	data, err := g.JSON(ctx, drums.MaxBytes)
+	data, err := g.object(ctx, drums.MaxBytes)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,7 +68,7 @@ func (Arrangement) JSONSchema() string {
 
 // Compile compiles the arrangement with the stored kit maps, and returns those too.
 func (a Arrangement) Compile(ctx context.Context, home *session.Home) (*arrange.Piece, map[int]*drums.Kit, error) {
-	data, err := a.JSON(ctx, arrange.MaxBytes)
+	data, err := a.object(ctx, arrange.MaxBytes)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -112,13 +110,14 @@ func Lines(problems []score.Problem) []string {
 // storedScore returns the score with an id, or else that of the seed with it.
 func storedScore(home *session.Home, id string) (*score.Score, error) {
 	song, err := home.Score(id)
-	path, noSeed := home.Shelf("seeds").Find(id, ".json")
-	if !errors.Is(err, session.ErrNotFound) || noSeed != nil {
+	if !errors.Is(err, session.ErrNotFound) {
 		return song, err
 	}
-	var played seed.Seed
-	if err := store.ReadJSON(path, &played); err != nil {
+	played, seedErr := home.Seed(id)
+	if errors.Is(seedErr, session.ErrNotFound) {
 		return nil, err
+	} else if seedErr != nil {
+		return nil, seedErr
 	}
 	return played.Score(), nil
 }

@@ -44,8 +44,8 @@ func (d Document) reference() (string, bool) {
 	return s, !strings.HasPrefix(s, "{") && !strings.HasPrefix(s, "```")
 }
 
-// JSON returns the object. A file may hold up to limit bytes.
-func (d Document) JSON(ctx context.Context, limit int64) ([]byte, error) {
+// object returns the JSON object. A file may hold up to limit bytes.
+func (d Document) object(ctx context.Context, limit int64) ([]byte, error) {
 	s, isPath := d.reference()
 	switch {
 	case isPath:
@@ -112,7 +112,7 @@ func (s Score) Read(ctx context.Context, home *session.Home) (*score.Score, []st
 		}
 		return piece.Score, piece.Warnings, nil
 	}
-	data, err := s.JSON(ctx, score.MaxBytes)
+	data, err := s.object(ctx, score.MaxBytes)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -149,8 +149,5 @@ func MIDIFile(ctx context.Context, name string, opts *midifile.Options) (*midifi
 // Problems lists the faults that err reports, if it is that kind of error.
 func Problems(err error) (lines []string, ok bool) {
 	problems, ok := errors.AsType[lenient.Problems](err)
-	for _, p := range problems {
-		lines = append(lines, p.String())
-	}
-	return lines, ok
+	return Lines(problems), ok
 }

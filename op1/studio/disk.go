@@ -176,7 +176,7 @@ func (job DiskBackup) copy(ctx context.Context, p *Plan, volume *disk.Volume) (*
 	}
 	if job.Eject && (job.Folder == "" || !p.studio.Home().Simulated()) {
 		// Under the device's lock, so that it cannot cut into an install.
-		done.Backup.EjectErr = p.use(ctx, func(ctx context.Context, _ *op1.Device) error { return volume.Eject(ctx) })
+		done.Backup.EjectErr = p.studio.Use(ctx, p.Purpose, func(ctx context.Context, _ *op1.Device) error { return volume.Eject(ctx) })
 		done.Backup.Ejected = done.Backup.EjectErr == nil
 	}
 	return done, nil

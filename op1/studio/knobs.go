@@ -24,19 +24,17 @@ func Randomize(slot op1.Slot) Knobs { return Knobs{slot, map[string]int{"randomi
 func (job Knobs) plan(_ context.Context, p *Plan, dev *op1.Device) error {
 	program := op1.Program{Slot: job.Slot, Knobs: job.Values}
 	p.guardRandomizing(program)
-	p.run = func(ctx context.Context) (*Result, error) {
-		return locked(ctx, p, func(ctx context.Context, dev *op1.Device) (_ *Result, err error) {
-			if job.Slot == (op1.Slot{}) {
-				err = dev.Set(ctx, job.Values) // which refuses to set nothing
-			} else {
-				_, err = dev.Run(ctx, program)
-			}
-			if err != nil {
-				return nil, err
-			}
-			return &Result{Slot: dev.Beliefs().Slot()}, nil
-		})
-	}
+	p.runLocked(func(ctx context.Context, dev *op1.Device) (_ *Result, err error) {
+		if job.Slot == (op1.Slot{}) {
+			err = dev.Set(ctx, job.Values) // which refuses to set nothing
+		} else {
+			_, err = dev.Run(ctx, program)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return &Result{Slot: dev.Beliefs().Slot()}, nil
+	})
 	return dev.Check(program)
 }
 
@@ -96,13 +94,12 @@ func (job Effect) plan(_ context.Context, p *Plan, dev *op1.Device) (err error) 
 		return errors.New("give knobs to set, or a knob to sweep")
 	}
 	program := op1.Program{Slot: job.Slot, Knobs: turn.Controls()}
-	p.run = func(ctx context.Context) (*Result, error) {
-		_, err := locked(ctx, p, func(ctx context.Context, dev *op1.Device) (*op1.Recording, error) { return dev.Run(ctx, program) })
-		if err != nil {
+	p.runLocked(func(ctx context.Context, dev *op1.Device) (*Result, error) {
+		if _, err := dev.Run(ctx, program); err != nil {
 			return nil, err
 		}
 		return &Result{Slot: slot, Effect: turn, Warnings: p.Warnings}, nil
-	}
+	})
 	return dev.Check(program)
 }
 
@@ -117,8 +114,8 @@ func (job Effect) planSweep(p *Plan, dev *op1.Device, slot op1.Slot, turn *sound
 		p.risks = []Risk{{RiskKnobUnknown, change, strings.TrimPrefix(err.Error(), "sound: ")}}
 		sweep.OneWay, err = true, nil
 	}
-	p.run = func(ctx context.Context) (*Result, error) {
-		swept, err := locked(ctx, p, sweep.Run)
+	p.runLocked(func(ctx context.Context, dev *op1.Device) (*Result, error) {
+		swept, err := sweep.Run(ctx, dev)
 		if err != nil {
 			return nil, err
 		}
@@ -127,7 +124,7 @@ func (job Effect) planSweep(p *Plan, dev *op1.Device, slot op1.Slot, turn *sound
 			done.Warnings = []string{job.Sweep + " changed nothing audible; " + effectIsOff}
 		}
 		return done, nil
-	}
+	})
 	return err
 }
 
@@ -136,14 +133,12 @@ func (job Effect) planMaster(p *Plan, dev *op1.Device) error {
 		return errors.New("studio: the master effect has no slot, and cannot be swept")
 	}
 	turn, err := sound.TurnEffect(cmp.Or(job.Type, dev.Beliefs().MasterFX.Value), job.Knobs)
-	p.run = func(ctx context.Context) (*Result, error) {
-		err := p.use(ctx, func(ctx context.Context, dev *op1.Device) error {
-			return dev.SetMaster(ctx, op1.Master{FX1: turn.Values[0], FX2: turn.Values[1], FX3: turn.Values[2], FX4: turn.Values[3]})
-		})
+	p.runLocked(func(ctx context.Context, dev *op1.Device) (*Result, error) {
+		err := dev.SetMaster(ctx, op1.Master{FX1: turn.Values[0], FX2: turn.Values[1], FX3: turn.Values[2], FX4: turn.Values[3]})
 		if err != nil {
 			return nil, err
 		}
 		return &Result{Effect: turn}, nil
-	}
+	})
 	return err
 }

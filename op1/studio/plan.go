@@ -87,27 +87,25 @@ func (s *Studio) Run(ctx context.Context, p *Plan) (*Result, error) {
 	return done, err
 }
 
-// use calls fn with the unit locked. The risks are worked out again first, since
+// locked calls fn with the unit locked. The risks are worked out again first, since
 // another caller may have selected another slot after the plan was made.
-func (p *Plan) use(ctx context.Context, fn func(context.Context, *op1.Device) error) error {
-	return p.studio.Use(ctx, p.Purpose, func(ctx context.Context, dev *op1.Device) error {
+func locked[T any](ctx context.Context, p *Plan, fn func(context.Context, *op1.Device) (T, error)) (value T, err error) {
+	err = p.studio.Use(ctx, p.Purpose, func(ctx context.Context, dev *op1.Device) (err error) {
 		if err := p.assess(dev); err != nil {
 			return err
 		}
 		if !p.isConfirmed() {
 			return &RiskError{Plan: p}
 		}
-		return fn(ctx, dev)
-	})
-}
-
-// locked is [Plan.use] for work that returns a value.
-func locked[T any](ctx context.Context, p *Plan, fn func(context.Context, *op1.Device) (T, error)) (value T, err error) {
-	err = p.use(ctx, func(ctx context.Context, dev *op1.Device) (err error) {
 		value, err = fn(ctx, dev)
 		return err
 	})
 	return value, err
+}
+
+// runLocked makes fn the plan's run, for a job that needs the unit from start to end.
+func (p *Plan) runLocked(fn func(context.Context, *op1.Device) (*Result, error)) {
+	p.run = func(ctx context.Context) (*Result, error) { return locked(ctx, p, fn) }
 }
 
 // deck returns the tape of dev. Stems go to stemDir.

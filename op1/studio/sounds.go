@@ -36,28 +36,22 @@ func (job Audition) plan(_ context.Context, p *Plan, dev *op1.Device) (err error
 		return slots
 	}
 	p.Expected, err = sound.Estimate(dev, job...)
-	p.run = func(ctx context.Context) (*Result, error) {
-		done := new(Result)
-		err := p.use(ctx, func(ctx context.Context, dev *op1.Device) error {
-			for _, probe := range job {
-				heard, err := sound.Audition(ctx, dev, probe)
-				if err != nil {
-					return err
-				}
-				stored, err := p.studio.saveAudition(ctx, heard.Recording)
-				_ = heard.Close() // only temporary files are left
-				if err != nil {
-					return err
-				}
-				done.Auditions = append(done.Auditions, Auditioned{heard, stored})
+	p.runLocked(func(ctx context.Context, dev *op1.Device) (done *Result, err error) {
+		for _, probe := range job {
+			heard, err := sound.Audition(ctx, dev, probe)
+			if err != nil {
+				return done, err
 			}
-			return nil
-		})
-		if err != nil && done.Auditions == nil {
-			return nil, err
+			stored, err := p.studio.saveAudition(ctx, heard.Recording)
+			_ = heard.Close() // only temporary files are left
+			if err != nil {
+				return done, err
+			}
+			done = cmp.Or(done, new(Result))
+			done.Auditions = append(done.Auditions, Auditioned{heard, stored})
 		}
-		return done, err
-	}
+		return done, nil
+	})
 	return err
 }
 
@@ -203,12 +197,12 @@ func (job Search) plan(_ context.Context, p *Plan, dev *op1.Device) error {
 	p.Name, p.verb = job.Slot.String(), "turn the engine and envelope knobs of"
 	p.edited = func(*op1.Device) []op1.Slot { return []op1.Slot{job.Slot} }
 	p.Expected, err = search.Estimate(dev)
-	p.run = func(ctx context.Context) (*Result, error) {
-		found, err := locked(ctx, p, search.Run)
+	p.runLocked(func(ctx context.Context, dev *op1.Device) (*Result, error) {
+		found, err := search.Run(ctx, dev)
 		if found == nil {
 			return nil, err
 		}
 		return &Result{Slot: job.Slot, Played: err == nil, Search: &Searched{found, search.Wants(), job.Seed}}, err
-	}
+	})
 	return err
 }

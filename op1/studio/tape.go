@@ -26,11 +26,9 @@ func (job TapeBackup) plan(_ context.Context, p *Plan, dev *op1.Device) error {
 	opts := &tape.BackupOptions{Name: job.Name, Length: job.Length}
 	p.Name = job.Name
 	p.Expected, err = p.deck(dev, dir).EstimateBackup(opts)
-	p.run = func(ctx context.Context) (*Result, error) {
-		return withStems(locked(ctx, p, func(ctx context.Context, dev *op1.Device) (*tape.Stems, error) {
-			return p.deck(dev, dir).Backup(ctx, opts)
-		}))
-	}
+	p.runLocked(func(ctx context.Context, dev *op1.Device) (*Result, error) {
+		return withStems(p.deck(dev, dir).Backup(ctx, opts))
+	})
 	return err
 }
 

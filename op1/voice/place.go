@@ -23,9 +23,13 @@ func (s *Stream) part(at Place) tape.Part {
 	}
 }
 
-// EstimatePlace is [tape.Deck.Estimate] for [Stream.Place].
+// EstimatePlace is [Stream.Estimate] for [Stream.Place].
 func (s *Stream) EstimatePlace(deck *tape.Deck, at Place) (time.Duration, error) {
-	return deck.Estimate(s.part(at))
+	plan, err := deck.Plan(s.part(at))
+	if err != nil {
+		return 0, err
+	}
+	return plan.Expected, nil
 }
 
 // Place records the audio so that it starts on a bar. It takes the steps of
