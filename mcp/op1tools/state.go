@@ -65,6 +65,18 @@ func (t *tools) status(ctx context.Context) (any, error) {
 	return s, nil
 }
 
+// headline gives get_status the mode and the constraints, which bind only the OP-1.
+func (t *tools) headline() any {
+	config, err := t.home.Config()
+	if err != nil {
+		return nil // it is among the notices
+	}
+	return struct {
+		Mode        session.Mode    `json:"mode"`
+		Constraints op1.Constraints `json:"constraints"`
+	}{config.Mode, config.Constraints}
+}
+
 // brief leaves out the knobs of the slots that are not active.
 func brief(b op1.Beliefs) op1.Beliefs {
 	knobs := b.Knobs[b.Slot()]
