@@ -149,6 +149,15 @@ func (d *Deck) Plan(part Part) (*Plan, error) {
 	return p, d.checkAll(p)
 }
 
+// Estimate returns a part's [Plan.Expected], or the error with which it would be refused.
+func (d *Deck) Estimate(part Part) (time.Duration, error) {
+	p, err := d.Plan(part)
+	if err != nil {
+		return 0, err
+	}
+	return p.Expected, nil
+}
+
 func (d *Deck) stage(format string, args ...any) {
 	if d.opts.Stage != nil {
 		d.opts.Stage(fmt.Sprintf(format, args...))

@@ -93,11 +93,11 @@ func TestAFaultyPartIsRefusedBeforeAnythingIsSent(t *testing.T) {
 		"not a slot":         {Score: good, Slot: synth(9)},
 	} {
 		s := newStudio(t)
-		_, planned := s.deck.Plan(part)
+		_, estimated := s.deck.Estimate(part)
 		_, err := s.deck.Record(t.Context(), part)
 		assert.ErrorIs(t, err, op1.ErrRefused)
 		assert.ErrorContains(t, err, want)
-		assert.ErrorContains(t, planned, want)
+		assert.ErrorContains(t, estimated, want)
 		assert.Empty(t, s.sim.Log(), want)
 	}
 }

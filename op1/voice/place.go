@@ -23,13 +23,9 @@ func (s *Stream) part(at Place) tape.Part {
 	}
 }
 
-// EstimatePlace is [Stream.Estimate] for [Stream.Place].
+// EstimatePlace is [tape.Deck.Estimate] for [Stream.Place].
 func (s *Stream) EstimatePlace(deck *tape.Deck, at Place) (time.Duration, error) {
-	plan, err := deck.Plan(s.part(at))
-	if err != nil {
-		return 0, err
-	}
-	return plan.Expected, nil
+	return deck.Estimate(s.part(at))
 }
 
 // Place records the audio so that it starts on a bar. It takes the steps of
