@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
+	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/score"
 )
@@ -51,7 +51,7 @@ type compiler struct {
 // [score.Problems], each with its pattern, row and step.
 func (g *Grid) Compile() (*Compiled, error) {
 	c := g.check()
-	if err := refusal(c.problems); err != nil {
+	if err := lenient.Refusal("drums", c.problems); err != nil {
 		return nil, err
 	}
 	out := &Compiled{Score: c.grid.emptyScore(), Warnings: c.warnings(), grid: c.grid, patterns: c.patterns}
@@ -263,4 +263,4 @@ func (g *Grid) stroke(c cell) (hits, velocity int) {
 }
 
 // tidy rounds away the noise of float arithmetic, so that 3.9 is written 3.9.
-func tidy(beats float64) float64 { return math.Round(beats*1e10) / 1e10 }
+func tidy(beats float64) float64 { return dsp.Round(beats, 10) }

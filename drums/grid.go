@@ -2,7 +2,6 @@ package drums
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/score"
@@ -128,11 +127,4 @@ func (g *Grid) emptyScore() *score.Score {
 		HumanizeMS: g.HumanizeMS, HumanizeVelocity: g.HumanizeVelocity, Seed: g.Seed,
 		Notes: []score.Note{},
 	}
-}
-
-func refusal(problems lenient.Problems) error {
-	if len(problems) == 0 {
-		return nil
-	}
-	return fmt.Errorf("drums: %w", problems)
 }

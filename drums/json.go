@@ -36,7 +36,7 @@ type document struct {
 // kept, so set it first if the rows use that kit's labels.
 func (g *Grid) UnmarshalJSON(data []byte) error {
 	if len(data) > MaxBytes {
-		return refusal(lenient.Problems{{Message: fmt.Sprintf("it is over the limit of %d MiB; repeat patterns with an arrangement", MaxBytes>>20)}})
+		return lenient.Refusal("drums", lenient.Problems{{Message: fmt.Sprintf("it is over the limit of %d MiB; repeat patterns with an arrangement", MaxBytes>>20)}})
 	}
 	doc := document{settings: settings{Kit: g.Kit}}
 	var r reader
@@ -51,7 +51,7 @@ func (g *Grid) UnmarshalJSON(data []byte) error {
 	}
 	g.Warnings = r.unknown.Warnings()
 	r.problems.Merge(g.check().problems)
-	return refusal(r.problems)
+	return lenient.Refusal("drums", r.problems)
 }
 
 // MarshalJSON writes what [Parse] reads.

@@ -187,7 +187,7 @@ func (k *Kit) UnmarshalJSON(data []byte) error {
 			k.Roles[role] = pitch
 		}
 	}
-	return refusal(problems)
+	return lenient.Refusal("drums", problems)
 }
 
 // MarshalJSON writes the key with its extra fields.

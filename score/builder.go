@@ -115,7 +115,7 @@ func (b *Builder) Pedal(beats float64) *Builder {
 func (b *Builder) Score() (*Score, error) {
 	problems := append(lenient.Problems{}, b.problems...)
 	problems.Merge(b.score.problems())
-	if err := refusal(problems); err != nil {
+	if err := lenient.Refusal("score", problems); err != nil {
 		return nil, err
 	}
 	return b.score.clone(), nil

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/backline/backline/internal/lenient"
 )
 
 // Compile checks the score and turns it into timed events. The error holds
@@ -15,13 +17,13 @@ func (s *Score) Compile() (*Timeline, error) { return s.CompileFor(Instrument{})
 
 // CompileFor is [Score.Compile] with another instrument's controllers or bend range.
 func (s *Score) CompileFor(instrument Instrument) (*Timeline, error) {
-	if err := refusal(s.problemsOn(instrument)); err != nil {
+	if err := lenient.Refusal("score", s.problemsOn(instrument)); err != nil {
 		return nil, err
 	}
 	s = s.WithDefaults()
 	t := s.performNotes()
 	if problems := t.addControls(s, instrument.withDefaults()); problems != nil {
-		return nil, refusal(problems)
+		return nil, lenient.Refusal("score", problems)
 	}
 	slices.SortStableFunc(t.Events, func(a, b Event) int {
 		return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.Kind.turn(), b.Kind.turn()))

@@ -44,18 +44,18 @@ func (s *Score) UnmarshalJSON(data []byte) error {
 	// Counting commas bounds the lists before any is allocated.
 	if len(data) > MaxBytes || bytes.Count(data, []byte(",")) > 2*MaxEvents {
 		problems.Add("", "it is over the limit of %d MiB, %d notes or %d events; split the piece", MaxBytes>>20, MaxNotes, MaxEvents)
-		return refusal(problems)
+		return lenient.Refusal("score", problems)
 	}
 	var doc document
 	var unknown lenient.Unknown
 	problems = lenient.Of(lenient.Decode(data, &doc, &lenient.Options{Unknown: &unknown, Ignore: lenient.Remarks}))
 	if why := doc.mistaken(data); why != "" {
-		return refusal(lenient.Problems{{Message: why}})
+		return lenient.Refusal("score", lenient.Problems{{Message: why}})
 	}
 	*s = Score(doc.fields)
 	s.Warnings = unknown.Warnings()
 	problems.Merge(s.problems())
-	return refusal(problems)
+	return lenient.Refusal("score", problems)
 }
 
 // mistaken says why a document is no score of ours. Since every field is

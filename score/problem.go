@@ -1,8 +1,6 @@
 package score
 
 import (
-	"fmt"
-
 	"github.com/backline/backline/internal/lenient"
 )
 
@@ -15,11 +13,3 @@ type Problem = lenient.Problem
 // or arrangement. Get it with errors.As. After a hundred problems, a last one
 // says that there are more.
 type Problems = lenient.Problems
-
-// refusal returns the package's error for some problems, and nil for none.
-func refusal(ps lenient.Problems) error {
-	if len(ps) == 0 {
-		return nil
-	}
-	return fmt.Errorf("score: %w", ps)
-}

@@ -22,7 +22,7 @@ type validator struct {
 
 // Validate checks the score's values without compiling it. The error holds
 // [Problems], with every problem found.
-func (s *Score) Validate() error { return refusal(s.problems()) }
+func (s *Score) Validate() error { return lenient.Refusal("score", s.problems()) }
 
 // problems returns everything wrong with the score's values.
 func (s *Score) problems() lenient.Problems { return s.problemsOn(Instrument{}) }

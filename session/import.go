@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/backline/backline/internal/progress"
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/take"
 )
@@ -39,7 +38,7 @@ func (h *Home) Import(ctx context.Context, path string, opts *ImportOptions) (*T
 	if err != nil {
 		return nil, err
 	}
-	name := cmp.Or(o.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+	name := cmp.Or(o.Name, store.BaseName(path))
 	draft := Draft{Name: name, Kind: "import", Score: o.Score, Origin: Origin{SourceWAV: path}}
 	return h.SaveAudio(ctx, audio.WithContext(ctx), draft, &o.Verify)
 }

@@ -50,7 +50,7 @@ func (h *Home) unfinishedStems() (stems []*Take) {
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())
 		if strings.HasSuffix(path, spool.Unfinished) && !isBlank(path) {
-			t := &Take{ID: stem(path), Kind: "stem", WAV: path, Simulated: h.simulated, Incomplete: "its copy of the tape was cut short, or is still running"}
+			t := &Take{ID: store.BaseName(path), Kind: "stem", WAV: path, Simulated: h.simulated, Incomplete: "its copy of the tape was cut short, or is still running"}
 			t.measureLength()
 			stems = append(stems, t)
 		}
@@ -89,17 +89,15 @@ func takesIn(dir *spool.Dir) []*Take {
 	}
 	var takes []*Take
 	for _, path := range paths {
-		t := &Take{ID: stem(path), Kind: "recovered", Created: dir.Started, WAV: path, MainWAV: mix, Simulated: dir.Simulated, Incomplete: cutShort}
+		t := &Take{ID: store.BaseName(path), Kind: "recovered", Created: dir.Started, WAV: path, MainWAV: mix, Simulated: dir.Simulated, Incomplete: cutShort}
 		if t.ID == "all" { // the first release's one file, with every channel
-			t.ID = stem(dir.WAV("all"))
+			t.ID = store.BaseName(dir.WAV("all"))
 		}
 		t.measureLength()
 		takes, mix = append(takes, t), ""
 	}
 	return takes
 }
-
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // isBlank reports whether a file is known to hold no sound. One that cannot be read may.
 func isBlank(path string) bool {

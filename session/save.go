@@ -57,7 +57,7 @@ func (h *Home) SaveRecording(ctx context.Context, rec *op1.Recording, d Draft) (
 		return t, err
 	}
 	wav := rec.Keep()
-	t, lost := h.Take(stem(wav))
+	t, lost := h.Take(store.BaseName(wav))
 	if lost != nil { // it was silent, or was recorded outside the home
 		return nil, withKept(err, existing(wav))
 	}

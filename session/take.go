@@ -107,7 +107,7 @@ func (h *Home) takeWithoutSidecar(id string, notFound error) (*Take, error) {
 	if err != nil {
 		return nil, notFound
 	}
-	t = &Take{ID: stem(path), Kind: "recovered", Incomplete: cutShort}
+	t = &Take{ID: store.BaseName(path), Kind: "recovered", Incomplete: cutShort}
 	t.open(strings.TrimSuffix(path, ".wav"))
 	return t, nil
 }

@@ -1,6 +1,7 @@
 package lenient
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strconv"
@@ -56,9 +57,7 @@ func Fields(t reflect.Type) []Field {
 }
 
 func describe(f reflect.StructField, name string) Field {
-	if name == "" {
-		name = f.Name
-	}
+	name = cmp.Or(name, f.Name)
 	field := Field{
 		Name: name, Index: f.Index, Type: f.Type, Doc: f.Tag.Get("doc"),
 		Required: f.Tag.Get("required") == "true", Default: f.Tag.Get("default"),

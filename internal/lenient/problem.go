@@ -54,6 +54,14 @@ func (ps Problems) Err() error {
 	return ps
 }
 
+// Refusal returns a package's error for some problems, and nil for none.
+func Refusal(pkg string, ps Problems) error {
+	if len(ps) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", pkg, ps)
+}
+
 // Join returns the place of child, a key or "[3]", inside parent.
 func Join(parent, child string) string {
 	if parent == "" || child == "" || child[0] == '[' {

@@ -20,6 +20,9 @@ func Abs(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
+// BaseName returns a path's last element without its extension.
+func BaseName(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
 // IsPlainName reports whether name can only mean an entry of one folder, and
 // not a hidden one.
 func IsPlainName(name string) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/maxmsp/patch"
 	"github.com/backline/backline/maxmsp/ref"
 )
@@ -104,7 +105,7 @@ func (m *Max) Open(ctx context.Context, path string) error {
 		return err
 	}
 	return m.change(ctx, func() error {
-		m.reset(f, title(path), path)
+		m.reset(f, store.BaseName(path), path)
 		return nil
 	})
 }

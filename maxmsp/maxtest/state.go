@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
-	"strings"
 
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/maxmsp/patch"
@@ -20,8 +18,6 @@ type document struct {
 	Patch  json.RawMessage `json:"patch"`
 	Ledger json.RawMessage `json:"ledger,omitempty"` // the script's
 }
-
-func title(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // look runs fn alone, on the latest state.
 func (m *Max) look(ctx context.Context, fn func() error) error {

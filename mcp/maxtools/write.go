@@ -142,13 +142,13 @@ func (t tools) save(ctx context.Context, f *patch.File, format patch.Format, in 
 		return "", err
 	}
 	if len(f.Bundled) > 0 {
-		return f.Export(filepath.Dir(path), stem(filepath.Base(path)), format)
+		return f.Export(filepath.Dir(path), store.BaseName(path), format)
 	}
 	data, err := f.Encode(format)
 	if err != nil {
 		return "", err
 	}
-	return store.WriteNew(filepath.Dir(path), stem(filepath.Base(path)), ext, data)
+	return store.WriteNew(filepath.Dir(path), store.BaseName(path), ext, data)
 }
 
 // observe fills the result in from the file as it reads back.

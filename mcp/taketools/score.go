@@ -2,8 +2,6 @@ package taketools
 
 import (
 	"context"
-	"path/filepath"
-	"strings"
 
 	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
@@ -85,15 +83,10 @@ func (t tools) importMIDI(ctx context.Context, in importMIDIArgs) (importMIDIRes
 	if err != nil {
 		return importMIDIResult{}, err
 	}
-	id, err := t.home.SaveScore(baseName(in.Path), song)
+	id, err := t.home.SaveScore(store.BaseName(store.Pasted(in.Path)), song)
 	return importMIDIResult{
 		ScoreID: id, Notes: piece.Notes, Seconds: arg.Seconds(piece.End), Tempo: song.Tempo,
 		Meter: song.FirstMeter().String(), PickupBeats: song.PickupBeats, Bars: song.Ruler().Bars(song.Beats()),
 		Drums: song.Drums, Parts: piece.Parts, Warnings: append(piece.Warnings, lacking...),
 	}, err
-}
-
-func baseName(path string) string {
-	path = store.Pasted(path)
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }

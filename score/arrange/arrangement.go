@@ -1,8 +1,6 @@
 package arrange
 
 import (
-	"fmt"
-
 	"github.com/backline/backline/drums"
 	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/score"
@@ -115,11 +113,4 @@ type Clip struct {
 
 func nodePath(name string, keys ...string) string {
 	return lenient.Place(lenient.Place("nodes", name), keys...)
-}
-
-func refusal(problems lenient.Problems) error {
-	if len(problems) == 0 {
-		return nil
-	}
-	return fmt.Errorf("arrange: %w", problems)
 }

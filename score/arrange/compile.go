@@ -36,7 +36,7 @@ type compiler struct {
 // holds [score.Problems], each with the part or section that it is in.
 func (a *Arrangement) Compile() (*Piece, error) {
 	c := a.compile()
-	if err := refusal(c.problems); err != nil {
+	if err := lenient.Refusal("arrange", c.problems); err != nil {
 		return nil, err
 	}
 	return &c.piece, nil

@@ -58,7 +58,7 @@ type automationNode struct {
 // Kits are kept, so set them first if grids use those kits' labels.
 func (a *Arrangement) UnmarshalJSON(data []byte) error {
 	if len(data) > MaxBytes {
-		return refusal(lenient.Problems{{Message: fmt.Sprintf(`it is over the limit of %d MiB; reuse clips with "as"`, MaxBytes>>20)}})
+		return lenient.Refusal("arrange", lenient.Problems{{Message: fmt.Sprintf(`it is over the limit of %d MiB; reuse clips with "as"`, MaxBytes>>20)}})
 	}
 	var g graph
 	r := reader{Arrangement: a}
@@ -68,7 +68,7 @@ func (a *Arrangement) UnmarshalJSON(data []byte) error {
 		r.nodes(g.Nodes)
 	}
 	if len(a.Sections) == 0 && len(r.problems) > 0 {
-		return refusal(r.problems) // every name in the order would be reported too
+		return lenient.Refusal("arrange", r.problems) // every name in the order would be reported too
 	}
 	if len(g.Order) == 0 && len(g.Edges) > 0 {
 		a.Order = r.walk(g.Edges, cmp.Or(g.Start, g.Edges[0][0]))
@@ -81,7 +81,7 @@ func (a *Arrangement) UnmarshalJSON(data []byte) error {
 	}
 	a.Warnings = append(r.unknown.Warnings(), r.unused...)
 	r.problems.Merge(a.compile().problems)
-	return refusal(r.problems)
+	return lenient.Refusal("arrange", r.problems)
 }
 
 // decode reports whether it found no problem.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/score"
 )
 
@@ -12,7 +13,7 @@ import (
 const beatTolerance = 1e-6
 
 // tidy rounds away the noise of float arithmetic.
-func tidy(beats float64) float64 { return math.Round(beats*1e10) / 1e10 }
+func tidy(beats float64) float64 { return dsp.Round(beats, 10) }
 
 // passes returns how often the phrase plays in some beats. It is a float, since
 // a tiny clip may overflow an int.
@@ -91,13 +92,12 @@ func (p *phrase) applyFeel(part *score.Score, notes []score.Note, start float64)
 	if err != nil {
 		return err
 	}
-	round := func(beats float64) float64 { return math.Round(beats*1e6) / 1e6 }
 	for i, played := range timeline.Notes {
 		n := &notes[i]
 		end := min(timeline.Beat(played.End), max(n.End(), part.LengthBeats))
-		n.Start, n.Velocity = round(timeline.Beat(played.Start)), played.Velocity
+		n.Start, n.Velocity = dsp.Round(timeline.Beat(played.Start), 6), played.Velocity
 		if end-n.Start > beatTolerance {
-			n.Duration = round(end - n.Start)
+			n.Duration = dsp.Round(end-n.Start, 6)
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/score"
 )
 
@@ -68,7 +69,7 @@ func (m *tempoMap) setRatios(division float64) {
 	var ratios []score.Point
 	last := 1.0
 	for _, s := range m.stretches {
-		ratio := math.Round(1e6/float64(s.micros)/m.beatsPerSecond*1e9) / 1e9
+		ratio := dsp.Round(1e6/float64(s.micros)/m.beatsPerSecond, 9)
 		if ratio > score.MaxTempoRatio || ratio < 1.0/score.MaxTempoRatio {
 			return
 		}
@@ -106,7 +107,7 @@ func (m *tempoMap) setTempo(micros int) {
 	exact := microsPerMinute / float64(micros)
 	// A file holds 90 BPM as 666,667 µs a beat. Give the round number back.
 	m.bpm = exact
-	if round := math.Round(exact*100) / 100; math.Abs(microsPerMinute/round-float64(micros)) <= 1 {
+	if round := dsp.Round(exact, 2); math.Abs(microsPerMinute/round-float64(micros)) <= 1 {
 		m.bpm = round
 	}
 	for ; m.bpm > 300; m.bpm /= 2 {
@@ -126,4 +127,4 @@ func (m *tempoMap) seconds(tick int64) float64 {
 func (m *tempoMap) beat(tick int64) float64 { return tidy(m.seconds(tick) * m.beatsPerSecond) }
 
 // tidy rounds to a millionth of a beat, which is inaudible and keeps JSON short.
-func tidy(beats float64) float64 { return math.Round(beats*1e6) / 1e6 }
+func tidy(beats float64) float64 { return dsp.Round(beats, 6) }

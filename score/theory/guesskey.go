@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/score"
 )
 
@@ -127,7 +128,7 @@ func (e *keyEvidence) fit(key Key) (share float64) {
 	for _, c := range key.PitchClasses() {
 		share += e.count[c]
 	}
-	return math.Round(share*1000) / 1000
+	return dsp.Round(share, 3)
 }
 
 func (e *keyEvidence) likelihood(key Key) (sum float64) {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/backline/backline/internal/dsp"
 )
 
 const (
@@ -59,7 +61,7 @@ func GuessTempo(starts []time.Duration) *TempoGuess {
 	}
 	const chance = 0.4
 	share := gapsOf(onsets, 1).match(60 / best).share
-	return &TempoGuess{BPM: math.Round(best*10) / 10, Confidence: math.Round(max(0, share-chance)/(1-chance)*100) / 100}
+	return &TempoGuess{BPM: dsp.Round(best, 1), Confidence: dsp.Round(max(0, share-chance)/(1-chance), 2)}
 }
 
 // A gapCounts holds how many gaps have each length, in steps of gapResolution.

@@ -1,6 +1,7 @@
 package theory
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,9 +72,7 @@ func ParseKey(s string) (Key, error) {
 		if scale := findScale(spelt[n:]); scale != nil {
 			return Key{root: root, class: class, scale: scale}, nil
 		}
-		if unknown == "" {
-			unknown = strings.TrimSpace(spelt[n:])
-		}
+		unknown = cmp.Or(unknown, strings.TrimSpace(spelt[n:]))
 	}
 	if unknown == "" {
 		return Key{}, fmt.Errorf(`theory: %q is not a key; use a root from A to G and a scale, such as "F# minor"`, text.Clip(s, 40))

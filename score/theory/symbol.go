@@ -1,6 +1,7 @@
 package theory
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -103,9 +104,7 @@ func (t chordTones) change(change string) {
 	switch verb, number := change[:split], change[split:]; verb {
 	case "sus":
 		delete(t, "3")
-		if number == "" {
-			number = "4"
-		}
+		number = cmp.Or(number, "4")
 		t.add(number)
 	case "add":
 		t.add(number)

@@ -65,7 +65,7 @@ func (l *Library) Save(s *Scene, format Format) (string, error) {
 	}
 	old, err := store.ReadFile(path, store.MaxDocument)
 	if err == nil {
-		_, err = store.WriteNew(filepath.Join(l.dirs[0], "replaced"), stem(path), names.Ext, old)
+		_, err = store.WriteNew(filepath.Join(l.dirs[0], "replaced"), store.BaseName(path), names.Ext, old)
 	}
 	err = store.IgnoreMissing(err)
 	if err == nil {
@@ -99,7 +99,7 @@ func moveUnnamedAside(names store.Names, name string) error {
 func presetNames(dir string, format Format) store.Names {
 	return store.Names{Dir: dir, Ext: "." + string(format), Inside: func(path string) string {
 		var head struct{ Name string }
-		if format == JSON && !isAutomatic(stem(path)) {
+		if format == JSON && !isAutomatic(store.BaseName(path)) {
 			_ = store.ReadJSON(path, &head) // a damaged preset goes by its file's name
 		}
 		return head.Name

@@ -2,9 +2,9 @@ package scene
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -153,13 +153,9 @@ func ReadFile(path string) (*Scene, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w\nin %s", err, path)
 	}
-	if s.Name == "" {
-		s.Name = stem(path)
-	}
+	s.Name = cmp.Or(s.Name, store.BaseName(path))
 	return s, nil
 }
-
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
 // Encode returns the scene as a file.
 func (s *Scene) Encode(format Format) ([]byte, error) {

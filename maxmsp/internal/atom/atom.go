@@ -4,6 +4,7 @@ package atom
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -118,12 +119,7 @@ func FormatFloat(n float64) string {
 
 // HasSeparator reports whether atoms make more than one message.
 func HasSeparator(atoms []Atom) bool {
-	for _, a := range atoms {
-		if a.Kind == Separator {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(atoms, func(a Atom) bool { return a.Kind == Separator })
 }
 
 // An Attribute is an "@name value..." group.

@@ -1,6 +1,7 @@
 package audiofile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"io"
 	"math"
@@ -49,9 +50,7 @@ func decodeAIFF(file *io.SectionReader, aifc bool) (*File, error) {
 		}
 		return nil, &UnsupportedError{What: what, demuxer: "aiff"}
 	}
-	if c.bytes == 0 {
-		c.bytes = (bits + 7) / 8
-	}
+	c.bytes = cmp.Or(c.bytes, (bits+7)/8)
 
 	sound, ok := chunks["SSND"]
 	prefix, err := readUpTo(file, sound.start, 8)

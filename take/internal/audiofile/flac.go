@@ -2,6 +2,7 @@ package audiofile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"io"
@@ -102,9 +103,7 @@ func (f *flacFile) decodeBlock(dst []float32, at flacBlock) (samples []float32, 
 	if err != nil {
 		return nil, bad()
 	}
-	if block.BitsPerSample == 0 {
-		block.BitsPerSample = uint8(f.bits)
-	}
+	block.BitsPerSample = cmp.Or(block.BitsPerSample, uint8(f.bits))
 	if block.Parse() != nil || len(block.Subframes) != f.channels || block.BlockSize == 0 {
 		return nil, bad()
 	}
