@@ -206,7 +206,7 @@ func TestAFaultyGridIsRefusedWithItsPlace(t *testing.T) {
 
 func TestTooManyNamesAreRefusedAtOnce(t *testing.T) {
 	var names strings.Builder
-	for i := range drums.MaxNames {
+	for i := range 512 {
 		fmt.Fprintf(&names, `"n%d": 53, `, i)
 	}
 	many := names.String() + `"last": 53`

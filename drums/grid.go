@@ -13,8 +13,8 @@ const (
 	MaxBytes = 4 << 20
 	// maxBars is the most bars in a pattern, and in the whole arrangement.
 	maxBars = 4096
-	// MaxNames is the most patterns, entries of the kit map, chokes, or rows in a pattern.
-	MaxNames = 512
+	// maxNames is the most patterns, entries of the kit map, chokes, or rows in a pattern.
+	maxNames = 512
 	// MaxCells is the most cells, rests included, in all the rows together.
 	MaxCells = 1 << 20
 )
@@ -114,10 +114,10 @@ func (g *Grid) settingProblems() lenient.Problems {
 
 // tooMany notes a list that is over the limit.
 func tooMany(problems *lenient.Problems, path string, count int) bool {
-	if count > MaxNames {
-		problems.Add(path, "%d entries are over the limit of %d", count, MaxNames)
+	if count > maxNames {
+		problems.Add(path, "%d entries are over the limit of %d", count, maxNames)
 	}
-	return count > MaxNames
+	return count > maxNames
 }
 
 // emptyScore has no swing, since a grid swings its own steps.

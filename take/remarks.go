@@ -119,7 +119,7 @@ func (r *Report) Caveats() (caveats []string) {
 	if r.Clipping > audibleClipping {
 		say("clipped")
 	}
-	if n := len(r.Unexplained); n > 2 && (4*n > r.NotesChecked || n == MaxUnexplained) { // a stray echo is no news
+	if n := len(r.Unexplained); n > 2 && (4*n > r.NotesChecked || n == hear.MaxExtras) { // a stray echo is no news
 		say("with %s that no note explains", counted(n, "sound"))
 	}
 	return caveats

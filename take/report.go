@@ -6,7 +6,6 @@ import (
 
 	"github.com/backline/backline/internal/dsp"
 	"github.com/backline/backline/score"
-	"github.com/backline/backline/take/internal/hear"
 )
 
 // A Report says what [Verify] heard. It survives a round trip through JSON,
@@ -28,15 +27,12 @@ type Report struct {
 	// Notes holds a result for every note, in score order.
 	Notes []NoteResult `json:"notes"`
 	// Unexplained lists, in order of time, the sounds that no note accounts
-	// for: the loudest MaxUnexplained of them.
+	// for: the loudest 32 of them.
 	Unexplained []Sound `json:"unexplained,omitempty"`
 	// Remarks say, in a sentence each, what holds for the whole take: that it
 	// is transposed, clipped or cut short, for example.
 	Remarks []string `json:"remarks,omitempty"`
 }
-
-// MaxUnexplained is the most unexplained sounds that a Report lists.
-const MaxUnexplained = hear.MaxExtras
 
 // NotHeard returns the results whose verdict is not Heard.
 func (r *Report) NotHeard() []NoteResult {

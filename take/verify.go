@@ -23,13 +23,13 @@ type VerifyOptions struct {
 	Drums bool
 	// Dropouts are the stretches where the recording lost audio. Notes there are Unsure.
 	Dropouts []Span
-	// BendRange is the semitones of a full pitch bend, up to MaxBendRange. If it is 0, Verify finds it.
+	// BendRange is the semitones of a full pitch bend, up to 48. If it is 0, Verify finds it.
 	BendRange float64
 }
 
 const (
-	// MaxBendRange is the widest pitch bend that Verify follows, in semitones.
-	MaxBendRange = 48
+	// maxBendRange is the widest pitch bend that Verify follows, in semitones.
+	maxBendRange = 48
 	// maxVerifyTime is the furthest from beat 0 that a timeline may reach, and beat 0 from the audio.
 	maxVerifyTime = 24 * time.Hour
 )
@@ -61,8 +61,8 @@ func checkVerify(audio *Audio, timeline *score.Timeline, opts *VerifyOptions) er
 	if audio == nil || timeline == nil {
 		return errors.New("take: Verify needs audio and a timeline; get one from Score.Compile")
 	}
-	if !(opts.BendRange >= 0 && opts.BendRange <= MaxBendRange) {
-		return fmt.Errorf("take: a bend range of %g semitones is not from 0 to %d; leave it 0 to have it found", opts.BendRange, MaxBendRange)
+	if !(opts.BendRange >= 0 && opts.BendRange <= maxBendRange) {
+		return fmt.Errorf("take: a bend range of %g semitones is not from 0 to %d; leave it 0 to have it found", opts.BendRange, maxBendRange)
 	}
 	if opts.Latency.Abs() > maxVerifyTime || opts.Beat0 != nil && opts.Beat0.Abs() > maxVerifyTime {
 		return fmt.Errorf("take: beat 0 is more than %v from the start of the audio; check its unit", maxVerifyTime)

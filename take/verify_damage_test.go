@@ -148,7 +148,7 @@ func TestAnyScoreAgainstAnyAudioGivesAWholeReport(t *testing.T) {
 			})
 		}
 		s.Bends = []score.Bend{{Points: []score.Point{{Beat: 0, Value: -8192}, {Beat: random.Float64(), Value: 8191 * random.Float64()}}}}[:random.IntN(2)]
-		opts := &take.VerifyOptions{Drums: random.IntN(3) == 0, BendRange: float64(random.IntN(2) * take.MaxBendRange)}
+		opts := &take.VerifyOptions{Drums: random.IntN(3) == 0, BendRange: float64(random.IntN(2) * 48)}
 		if random.IntN(2) == 0 {
 			opts.Beat0 = new(time.Duration(random.NormFloat64() * float64(time.Second)))
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/backline/backline/internal/text"
 )
 
-// MaxWarnings is the most unknown keys that are named for one document.
-const MaxWarnings = 20
+// maxWarnings is the most unknown keys that are named for one document.
+const maxWarnings = 20
 
 // NotUTF8 is the warning for a document some of whose characters were lost.
 const NotUTF8 = "it was not saved as UTF-8, but perhaps as Latin-1 or Windows-1252, so accented letters were lost; save it as UTF-8"
@@ -63,7 +63,7 @@ func Suggest(key string, names []string) string {
 // that recurs through a list is named once. The zero value is ready to use.
 type Unknown struct {
 	keys    []unknownKey
-	unnamed int  // past MaxWarnings
+	unnamed int  // past maxWarnings
 	misread bool // the document has bytes that are not UTF-8
 }
 
@@ -83,7 +83,7 @@ func (u *Unknown) Add(path, key string, names []string) {
 	switch {
 	case i >= 0:
 		u.keys[i].repeats++
-	case len(u.keys) == MaxWarnings:
+	case len(u.keys) == maxWarnings:
 		u.unnamed++
 	default:
 		u.keys = append(u.keys, unknownKey{Problem: Problem{Path: path, Message: Suggest(key, names)}, shape: shape})

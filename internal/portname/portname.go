@@ -17,7 +17,7 @@ import (
 // Errors that [Pick] wraps.
 var (
 	ErrNotFound  = errors.New("nothing is named")
-	ErrAmbiguous = errors.New("several are named")
+	errAmbiguous = errors.New("several are named")
 )
 
 // sideDoors mark what carries a device's name without being its USB port: a
@@ -48,7 +48,7 @@ func Pick(names []string, wanted ...string) (int, error) {
 			for i, hit := range hits {
 				candidates[i] = names[hit]
 			}
-			return 0, fmt.Errorf("%w %q: %q; give one full name, or unplug the others", ErrAmbiguous, wanted[0], candidates)
+			return 0, fmt.Errorf("%w %q: %q; give one full name, or unplug the others", errAmbiguous, wanted[0], candidates)
 		}
 	}
 	if len(names) == 0 {

@@ -26,7 +26,7 @@ func TestPickFindsTheUnitUnderEachSystemsName(t *testing.T) {
 func TestPickRefusesToGuessBetweenTwoUnits(t *testing.T) {
 	names := []string{"OP-1 1", "2- OP-1 2"}
 	_, err := Pick(names, "OP-1")
-	require.ErrorIs(t, err, ErrAmbiguous)
+	require.ErrorIs(t, err, errAmbiguous)
 	assert.ErrorContains(t, err, `"2- OP-1 2"`)
 
 	i, err := Pick(names, "2- op-1 2")

@@ -72,7 +72,7 @@ type Entry struct {
 	Message string        `json:"message"`
 }
 
-// keptLog is how many of the latest entries [Max.Log] has.
+// keptLog is how many of the latest entries a [Snapshot] has.
 const keptLog = 200
 
 // New returns a simulated Max with an empty patch.

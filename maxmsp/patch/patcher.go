@@ -12,8 +12,8 @@ import (
 	"github.com/backline/backline/maxmsp/ref"
 )
 
-// ErrNoSubpatcher reports a path that leads to no subpatcher.
-var ErrNoSubpatcher = errors.New("no such subpatcher")
+// errNoSubpatcher reports a path that leads to no subpatcher.
+var errNoSubpatcher = errors.New("no such subpatcher")
 
 // The values of a patcher's "classnamespace".
 const (
@@ -133,9 +133,9 @@ func (p *Patcher) child(step string) (*Box, error) {
 		return titled[0], nil
 	}
 	if len(choices) == 0 {
-		return nil, fmt.Errorf("%w: %q; that level has none", ErrNoSubpatcher, text.Clip(step, longestQuote))
+		return nil, fmt.Errorf("%w: %q; that level has none", errNoSubpatcher, text.Clip(step, longestQuote))
 	}
-	return nil, fmt.Errorf("%w: %q; use the id of one of %s", ErrNoSubpatcher, text.Clip(step, longestQuote), text.Clip(strings.Join(choices, ", "), 600))
+	return nil, fmt.Errorf("%w: %q; use the id of one of %s", errNoSubpatcher, text.Clip(step, longestQuote), text.Clip(strings.Join(choices, ", "), 600))
 }
 
 // Levels yields p and every patcher embedded in it, each with its path.

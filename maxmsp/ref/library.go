@@ -62,9 +62,6 @@ func (l *Library) add(path, place string) {
 	}
 }
 
-// Len returns the number of pages.
-func (l *Library) Len() int { return len(l.pages) }
-
 // Page reads the page of a class, or of the class it is an alias of. The error
 // matches fs.ErrNotExist when there is none.
 func (l *Library) Page(ns Namespace, name string) (*Page, error) {

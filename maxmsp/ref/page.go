@@ -16,8 +16,8 @@ import (
 // maxPageSize is the largest reference page that is read, in bytes.
 const maxPageSize = 4 << 20
 
-// ErrNotPage reports a file that is not a .maxref.xml reference page.
-var ErrNotPage = errors.New("not a Max reference page")
+// errNotPage reports a file that is not a .maxref.xml reference page.
+var errNotPage = errors.New("not a Max reference page")
 
 // A Page is an object's reference page, in its author's words.
 type Page struct {
@@ -135,7 +135,7 @@ func parsePage(data []byte) (*Page, error) {
 	d.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil } // decoded above
 	var x xmlPage
 	if err := d.Decode(&x); err != nil || x.Name == "" {
-		return nil, ErrNotPage
+		return nil, errNotPage
 	}
 	return &Page{
 		Name: x.Name, Digest: string(x.Digest), Description: string(x.Description),

@@ -88,7 +88,7 @@ func TestAPageIsReadWithItsMarkupFlattened(t *testing.T) {
 		Attributes: []Entry{{Name: "shape", Type: "symbol", Default: "sine", Choices: []string{"sine", "drift"}}},
 	}, page)
 	_, err = parsePage([]byte("<html>secret</html>"))
-	assert.Equal(t, ErrNotPage, err)
+	assert.Equal(t, errNotPage, err)
 }
 
 func TestRealPagesReadWithTheirCounts(t *testing.T) {
@@ -118,7 +118,7 @@ func TestAnInstallationIsIndexedByNameAndNamespace(t *testing.T) {
 	}
 	library, err := OpenLibrary(t.Context(), installed("darwin", top, top+"/me")...)
 	require.NoError(t, err)
-	assert.Equal(t, 4, library.Len())
+	assert.Len(t, library.pages, 4)
 	for ns, want := range map[Namespace]string{Max: "of Max", Gen: "of Gen"} {
 		page, err := library.Page(ns, "+")
 		require.NoError(t, err)

@@ -45,7 +45,7 @@ func readFile(data []byte) (*file, lenient.Problems) {
 		problems.Add("header", "its time division is 0, so no time can be worked out; export the file again")
 	}
 	problems.Nest("", f.readTracks(data, start+14))
-	if len(f.tracks) < min(promised, MaxTracks) || len(f.tracks) == 0 {
+	if len(f.tracks) < min(promised, maxTracks) || len(f.tracks) == 0 {
 		f.flaws.Add("header", "it counts %d tracks, but the file holds %d; if a part is missing, copy or export it again", promised, len(f.tracks))
 	}
 	if !slices.ContainsFunc(f.tracks, (*track).hasNotes) {
@@ -59,8 +59,8 @@ func (f *file) readTracks(data []byte, at int) error {
 		name, body := data[at:at+4], at+chunkHeader
 		end := int64(body) + int64(binary.BigEndian.Uint32(data[at+4:]))
 		switch {
-		case string(name) == trackChunk && len(f.tracks) == MaxTracks:
-			return fmt.Errorf("the file is over the limit of %d tracks; export fewer", MaxTracks)
+		case string(name) == trackChunk && len(f.tracks) == maxTracks:
+			return fmt.Errorf("the file is over the limit of %d tracks; export fewer", maxTracks)
 		case string(name) == trackChunk:
 			at = f.readTrack(data, body, end)
 		case end <= int64(len(data)) && isChunkName(name):

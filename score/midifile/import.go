@@ -16,8 +16,8 @@ import (
 const (
 	// MaxBytes is the size of the largest file that is read.
 	MaxBytes = 8 << 20
-	// MaxTracks is the most tracks in one.
-	MaxTracks = 1024
+	// maxTracks is the most tracks in one.
+	maxTracks = 1024
 )
 
 // ErrNoNotes reports a file, or a choice of its parts, with nothing to play.

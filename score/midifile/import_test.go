@@ -177,7 +177,7 @@ func TestAFileWithNothingToPlayIsRefusedWithThePlace(t *testing.T) {
 		"no status byte":                           smfOf("00 3C64"),
 		"time division is 0":                       slices.Concat(chunk("MThd", "0000 0001 0000"), chunk("MTrk", oneNote)),
 		"hours":                                    smfOf("FFFFFF7F 903C64"),
-		"1024 tracks":                              slices.Concat(whole, bytes.Repeat(chunk("MTrk", end), midifile.MaxTracks)),
+		"1024 tracks":                              slices.Concat(whole, bytes.Repeat(chunk("MTrk", end), 1024)),
 		"over the limit":                           make([]byte, midifile.MaxBytes+1),
 	} {
 		_, err := midifile.Import(data, nil)

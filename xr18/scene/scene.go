@@ -17,9 +17,9 @@ import (
 	"github.com/backline/backline/xr18/param"
 )
 
-// MaxSize is the largest scene file, in bytes. A whole board takes about 110 KB
+// maxSize is the largest scene file, in bytes. A whole board takes about 110 KB
 // as JSON and 22 KB as text.
-const MaxSize = 4 << 20
+const maxSize = 4 << 20
 
 // Format is a kind of scene file.
 type Format string
@@ -80,8 +80,8 @@ func (e *DamageError) add(line int, format string, args ...any) {
 // gives a value twice the last one counts. Its error is [ErrX32], [ErrNotAScene]
 // or a [DamageError].
 func Parse(data []byte) (*Scene, error) {
-	if len(data) > MaxSize {
-		return nil, fmt.Errorf("%w: it is larger than %d bytes", ErrNotAScene, MaxSize)
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("%w: it is larger than %d bytes", ErrNotAScene, maxSize)
 	}
 	decoded := data // a file as we write it may hold a name that ends inside a character
 	if !bytes.HasPrefix(data, []byte("/")) {
@@ -145,7 +145,7 @@ func hasCutName(line string) bool {
 
 // ReadFile reads a scene, and names it after the file if it has no name.
 func ReadFile(path string) (*Scene, error) {
-	data, err := store.ReadFile(path, MaxSize)
+	data, err := store.ReadFile(path, maxSize)
 	if err != nil {
 		return nil, fmt.Errorf("scene: %w", err)
 	}

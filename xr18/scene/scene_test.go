@@ -212,7 +212,7 @@ func TestOtherKindsOfFileAreRecognisedAndNotQuoted(t *testing.T) {
 		"/ch/01/eq ON\n/main/st/mix ON 0.0 +0":                           scene.ErrX32,
 		`{"profile": "x32", "values": {"/main/st/mix/on": 1}}`:           scene.ErrX32,
 		"password=secret": scene.ErrNotAScene, `{"key": "secret"}`: scene.ErrNotAScene, "": scene.ErrNotAScene,
-		strings.Repeat(" ", scene.MaxSize+1): scene.ErrNotAScene,
+		strings.Repeat(" ", 4<<20+1): scene.ErrNotAScene,
 	} {
 		_, err := scene.Parse([]byte(input))
 		require.ErrorIs(t, err, want)

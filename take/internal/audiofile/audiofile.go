@@ -13,9 +13,9 @@ import (
 
 // The limits on a file's layout. They also bound every buffer that is sized from a header.
 const (
-	MaxChannels = 64
+	maxChannels = 64
 	MinRate     = 4000
-	MaxRate     = 768000
+	maxRate     = 768000
 )
 
 // ErrDamaged marks a file of a known format that cannot be read.
@@ -23,12 +23,12 @@ var ErrDamaged = errors.New("the audio file is damaged")
 
 // The limits on a compressed file. Opening one reads all of it, and a few bytes of it can stand for a great deal of audio.
 const (
-	MaxCompressedBytes   = 1 << 30
-	MaxCompressedSamples = 1 << 30 // of all channels together: over three hours of CD audio
+	maxCompressedBytes   = 1 << 30
+	maxCompressedSamples = 1 << 30 // of all channels together: over three hours of CD audio
 )
 
 var errTooLong = fmt.Errorf("the compressed file is over the limit of %d GiB or %d million samples; split it, or convert it to WAV",
-	MaxCompressedBytes>>30, MaxCompressedSamples/1_000_000)
+	maxCompressedBytes>>30, maxCompressedSamples/1_000_000)
 
 // UnsupportedError names a format or codec that is not read here.
 type UnsupportedError struct {
@@ -190,11 +190,11 @@ func changesFormat(frames int, from, to layout) error {
 
 // CheckLayout refuses a rate or a channel count outside the limits.
 func CheckLayout(rate, channels int) error {
-	if rate < MinRate || rate > MaxRate {
-		return fmt.Errorf("a sample rate of %d Hz is outside %d to %d", rate, MinRate, MaxRate)
+	if rate < MinRate || rate > maxRate {
+		return fmt.Errorf("a sample rate of %d Hz is outside %d to %d", rate, MinRate, maxRate)
 	}
-	if channels < 1 || channels > MaxChannels {
-		return fmt.Errorf("%d channels is outside 1 to %d", channels, MaxChannels)
+	if channels < 1 || channels > maxChannels {
+		return fmt.Errorf("%d channels is outside 1 to %d", channels, maxChannels)
 	}
 	return nil
 }

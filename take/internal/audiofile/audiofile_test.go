@@ -186,10 +186,10 @@ func TestASmallFLACThatStandsForTooMuchAudioIsRefused(t *testing.T) {
 	f, _ := readAll(t, slices.Concat(head, block, block))
 	require.Equal(t, 2*32768, f.Frames)
 
-	data := slices.Concat(head, bytes.Repeat(block, MaxCompressedSamples/65536+2))
+	data := slices.Concat(head, bytes.Repeat(block, maxCompressedSamples/65536+2))
 	_, err := Decode(t.Context(), bytes.NewReader(data), int64(len(data)))
 	require.ErrorContains(t, err, "over the limit")
-	_, err = Decode(t.Context(), bytes.NewReader(head), MaxCompressedBytes+1)
+	_, err = Decode(t.Context(), bytes.NewReader(head), maxCompressedBytes+1)
 	require.ErrorContains(t, err, "over the limit")
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 // maxConverted is the size of the longest conversion, in 32-bit samples.
-const maxConverted = 4 * int64(MaxCompressedSamples)
+const maxConverted = 4 * int64(maxCompressedSamples)
 
 // A converter is a program that makes a float WAV file of other formats.
 type converter struct {
@@ -95,7 +95,7 @@ func oggEnds(file *io.SectionReader) bool {
 
 // convert decodes a file with the first converter that is installed. With none, its error is format.
 func convert(ctx context.Context, file *io.SectionReader, format *UnsupportedError) (*File, error) {
-	if file.Size() > MaxCompressedBytes {
+	if file.Size() > maxCompressedBytes {
 		return nil, errTooLong
 	}
 	for _, c := range converters {

@@ -26,7 +26,7 @@ type flacBlock struct {
 }
 
 func decodeFLAC(ctx context.Context, file *io.SectionReader) (*File, error) {
-	if file.Size() > MaxCompressedBytes {
+	if file.Size() > maxCompressedBytes {
 		return nil, errTooLong
 	}
 	// The stream information is always the first metadata block.

@@ -43,7 +43,7 @@ func (f *flacFile) index(ctx context.Context, offset int64, out *File) error {
 		}
 		f.blocks = append(f.blocks, flacBlock{offset, size, out.Frames})
 		out.Frames += header.frames
-		if out.Frames*f.channels > MaxCompressedSamples || len(f.blocks) > maxFLACBlocks {
+		if out.Frames*f.channels > maxCompressedSamples || len(f.blocks) > maxFLACBlocks {
 			return errTooLong
 		}
 		offset, data = offset+int64(size), data[size:]

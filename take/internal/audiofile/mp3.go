@@ -25,7 +25,7 @@ type mp3File struct {
 }
 
 func decodeMP3(ctx context.Context, file *io.SectionReader) (*File, error) {
-	if file.Size() > MaxCompressedBytes {
+	if file.Size() > maxCompressedBytes {
 		return nil, errTooLong
 	}
 	index, err := indexMP3(ctx, file)

@@ -130,7 +130,7 @@ func (x *mp3Index) add(offset int64, h mp3Header, frame []byte, reservoir int) e
 		first := x.frames[0].header
 		return changesFormat(len(x.frames)*first.samples(), layout{first.rate(), first.channels()}, layout{h.rate(), h.channels()})
 	}
-	if (len(x.frames)+1)*h.samples()*h.channels() > MaxCompressedSamples {
+	if (len(x.frames)+1)*h.samples()*h.channels() > maxCompressedSamples {
 		return errTooLong
 	}
 	back, _, ok := h.locate(h.side(frame))
