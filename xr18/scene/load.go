@@ -34,7 +34,7 @@ func (s *Scene) Load(part *Part) xr18.Edit {
 				continue
 			}
 			current := now.Get(p.Address)
-			if s.Rounded && printAlike(current, xr18.Reading{Param: p, Value: v}) {
+			if s.fromText && printAlike(current, xr18.Reading{Param: p, Value: v}) {
 				v = current.Value
 			}
 			if values.Set(p.Address, v) == nil {

@@ -37,8 +37,8 @@ type Scene struct {
 	// Mixer is where the scene was taken, as far as that is known.
 	Mixer xr18.Info
 	Board *xr18.Board
-	// Rounded is true for a scene that was read from text.
-	Rounded bool
+	// fromText is true for a scene that was read from text, whose values are rounded.
+	fromText bool
 }
 
 var (
@@ -171,7 +171,7 @@ func (s *Scene) Encode(format Format) ([]byte, error) {
 // Diff lists what differs from one scene to another, among the values that both hold.
 func Diff(from, to *Scene) []xr18.Change {
 	return slices.DeleteFunc(from.Board.Diff(to.Board), func(c xr18.Change) bool {
-		return (from.Rounded || to.Rounded) && printAlike(c.From, c.To)
+		return (from.fromText || to.fromText) && printAlike(c.From, c.To)
 	})
 }
 

@@ -58,7 +58,7 @@ type scnParser struct {
 }
 
 func parseSCN(file string) (*Scene, error) {
-	s := &Scene{Board: &xr18.Board{}, Rounded: true}
+	s := &Scene{Board: &xr18.Board{}, fromText: true}
 	parser := scnParser{values: map[string]xr18.Reading{}}
 	number := 0
 	for line := range strings.Lines(lineEnds.Replace(file)) {
