@@ -191,6 +191,7 @@ func (m *Mixer) Restart(down time.Duration, board *xr18.Board) {
 // Message is a datagram that reached the mixer.
 type Message struct {
 	At      time.Duration // since New
+	From    string
 	Address string
 	Values  []param.Value // none for a read; a password is left out
 }

@@ -113,7 +113,7 @@ func (m *Mixer) receive(data []byte, from peer) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.faults.Drop != nil && m.faults.Drop(m.logged(message)) {
+	if m.faults.Drop != nil && m.faults.Drop(m.logged(message, from)) {
 		return
 	}
 	m.inFlight++

@@ -24,8 +24,8 @@ type subscription struct {
 	echo  bool // of its own changes too
 }
 
-func (m *Mixer) logged(message wire.Message) Message {
-	entry := Message{At: time.Since(m.start), Address: message.Address, Values: message.Values}
+func (m *Mixer) logged(message wire.Message, from peer) Message {
+	entry := Message{At: time.Since(m.start), From: from.address, Address: message.Address, Values: message.Values}
 	if strings.HasPrefix(entry.Address, "/-prefs/") && (strings.HasSuffix(entry.Address, "/key") || len(entry.Values) > 1) && len(entry.Values) > 0 {
 		entry.Values = []param.Value{param.String("")}
 	}
@@ -33,7 +33,7 @@ func (m *Mixer) logged(message wire.Message) Message {
 }
 
 func (m *Mixer) handle(message wire.Message, from peer) {
-	m.log = append(m.log, m.logged(message))
+	m.log = append(m.log, m.logged(message, from))
 	if len(m.log) >= 2*keptMessages {
 		m.log = slices.Clone(m.log[keptMessages:])
 	}
