@@ -97,8 +97,12 @@ func (p *process) stop(t testing.TB) {
 func undoRestoresTheFirstBoard(t *testing.T, p *process) {
 	t.Helper()
 	for {
-		r, err := p.call("xr18_undo", `{"confirm":true}`)
+		r, err := p.call("xr18_undo", `{}`)
 		require.NoError(t, err)
+		if strings.Contains(string(r.StructuredContent), "needs_confirmation") {
+			r, err = p.call("xr18_undo", `{"confirm":true}`)
+			require.NoError(t, err)
+		}
 		if r.IsError {
 			assert.Contains(t, string(r.StructuredContent), "nothing to undo")
 			break

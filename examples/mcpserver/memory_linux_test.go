@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -57,7 +59,8 @@ func list(item string, count int) string {
 }
 
 func TestInputPastALimitIsRefusedUnderAMemoryCap(t *testing.T) {
-	if testing.Short() {
+	skipIfShort(t)
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("the race detector's own memory is over the cap")
 	}
 	p := startUnder(t, []string{"sh", "-c", `ulimit -d 1048576 && exec "$@"`, "sh"}, t.TempDir(), "--toolsets", "all")
