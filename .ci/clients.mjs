@@ -49,12 +49,16 @@ async function playAScore(client, call) {
   assert.deepEqual([refused.isError, refused.structuredContent.played], [true, false]);
 }
 
+// Each client goes higher than the last, since a return to a level just left does not ask.
+let loudest = 2;
+
 /** @param {any} client @param {Call} call @param {Person} person */
 async function raiseTheMains(client, call, person) {
   const level = async () => (await call("xr18_channel_detail", { target: "lr" })).fader_db;
   const before = await level();
   assert.equal(typeof before, "number");
-  const raise = { target: "lr", db: 10, confirm: true };
+  loudest += 2;
+  const raise = { target: "lr", db: loudest, confirm: true };
 
   person.agrees = false;
   const declined = await client.callTool({ name: "xr18_set_fader", arguments: raise });
@@ -65,7 +69,7 @@ async function raiseTheMains(client, call, person) {
 
   person.agrees = true;
   assert.equal((await call("xr18_set_fader", raise)).changes[0].landed, true);
-  assert.equal(await level(), 10);
+  assert.equal(await level(), loudest);
   await call("xr18_undo");
   assert.equal(await level(), before);
 }
