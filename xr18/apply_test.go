@@ -195,16 +195,20 @@ func dragFader(tb testing.TB, sim *xr18test.Mixer, client *xr18.Client, born tim
 }
 
 func TestTheLastOfAStreamOfMovesIsOnTheMixerAtOnce(t *testing.T) {
-	withRig(t, slowMixer, nil, func(r rig) {
-		born := time.Now()
-		r.set(bassFader, "-30")
-		r.plan()
-		lag := dragFader(r, r.sim, r.client, born)
-		r.Logf("after %s", lag)
-		assert.Less(r, lag, 50*time.Millisecond)
-		assert.InDelta(r, -20.05, r.sim.Get(bassFader).Number(), 0.04)
-		assert.LessOrEqual(r, r.sim.MostInFlight(), 16)
-	})
+	// The drag may end anywhere between two frames of the meters.
+	for phase := time.Duration(0); phase < xr18.MeterInterval; phase += 10 * time.Millisecond {
+		withRig(t, slowMixer, nil, func(r rig) {
+			born := time.Now()
+			r.set(bassFader, "-30")
+			r.plan()
+			time.Sleep(phase)
+			lag := dragFader(r, r.sim, r.client, born)
+			r.Logf("after %s", lag)
+			assert.Less(r, lag, 50*time.Millisecond)
+			assert.InDelta(r, -20.05, r.sim.Get(bassFader).Number(), 0.04)
+			assert.LessOrEqual(r, r.sim.MostInFlight(), 16)
+		})
+	}
 }
 
 func TestAMoveThatIsOvertakenSaysSo(t *testing.T) {

@@ -27,6 +27,10 @@ func (c *Client) judgeLevels(ctx context.Context, s *session, plan *Plan, t *tic
 	if !check.mayRise() && (shortestListen(peaks) > 0 || !slices.ContainsFunc(changes, beforeDynamics)) {
 		return nil
 	}
+	// A stream of moves would fall behind if each waited for the next frame.
+	if shortestListen(peaks) > 0 && movesOnlyFaders(changes) && check.isSafeAtAnyLevel() {
+		return nil
+	}
 	listen := func(until time.Time) error {
 		var err error
 		if !plan.quiet {
@@ -57,6 +61,21 @@ func (c *Client) judgeLevels(ctx context.Context, s *session, plan *Plan, t *tic
 	}
 	plan.blasts = blasts
 	return nil
+}
+
+func movesOnlyFaders(changes []Change) bool {
+	return !slices.ContainsFunc(changes, func(c Change) bool { return c.To.Param.Law != param.Fader })
+}
+
+// isSafeAtAnyLevel reports whether there is no blast at the levels in use, nor
+// with each source anywhere up to full scale. Call use again afterward.
+func (l *levelCheck) isSafeAtAnyLevel() bool {
+	if len(l.blasts()) > 0 {
+		return false
+	}
+	unheard := make([]inputPeaks, inputCount)
+	l.use(unheard, true)
+	return len(l.blasts()) == 0
 }
 
 // mayReleaseKey reports whether a cut can make something louder, by lowering the
