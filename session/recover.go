@@ -42,10 +42,7 @@ func (h *Home) recoverRecordings() (stranded []*Take) {
 
 // unfinishedStems describes the stems with sound whose copy of the tape has not ended.
 func (h *Home) unfinishedStems() (stems []*Take) {
-	dir, _ := h.Shelf("backups").Dir() // listing the takes reports the error
-	if h.simulated {
-		dir = h.DevicePath("backups")
-	}
+	dir, _ := h.StemDir()         // listing the takes reports the error
 	entries, _ := os.ReadDir(dir) // no folder, no stems
 	for _, e := range entries {
 		path := filepath.Join(dir, e.Name())

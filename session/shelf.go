@@ -148,3 +148,12 @@ func dateID(id string, e os.DirEntry) datedID {
 func newestFirst(a, b datedID) int {
 	return cmp.Or(cmp.Compare(b.stamp, a.stamp), b.modified.Compare(a.modified), cmp.Compare(b.id, a.id))
 }
+
+// StemDir returns the folder that holds the tape's stems. A simulator's are kept
+// apart from the session's.
+func (h *Home) StemDir() (string, error) {
+	if h.simulated {
+		return h.DevicePath("backups"), nil
+	}
+	return h.Shelf("backups").Dir()
+}

@@ -28,12 +28,14 @@ func (p Problem) String() string {
 // returns it, [Decode] reports each one below the place of that value.
 type Problems []Problem
 
-func (ps Problems) Error() string {
-	lines := make([]string, len(ps))
-	for i, p := range ps {
-		lines[i] = p.String()
+func (ps Problems) Error() string { return strings.Join(Lines(ps), "\n") }
+
+// Lines puts problems or warnings into words.
+func Lines(problems []Problem) (lines []string) {
+	for _, p := range problems {
+		lines = append(lines, p.String())
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
 // Add notes a problem, up to [MaxProblems].

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/backline/backline/drums"
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/studio"
@@ -30,7 +31,7 @@ func (g Grid) Compile(ctx context.Context, kit *drums.Kit) (*drums.Grid, *drums.
 	}
 	grid := &drums.Grid{Kit: kit}
 	if err := grid.UnmarshalJSON(data); err != nil {
-		return nil, nil, WithWarnings(err, Lines(grid.Warnings))
+		return nil, nil, WithWarnings(err, lenient.Lines(grid.Warnings))
 	}
 	beat, err := grid.Compile()
 	return grid, beat, err
@@ -84,7 +85,7 @@ func (a Arrangement) Compile(ctx context.Context, home *session.Home) (*arrange.
 		}
 	}
 	if err != nil {
-		return nil, nil, WithWarnings(err, Lines(song.Warnings))
+		return nil, nil, WithWarnings(err, lenient.Lines(song.Warnings))
 	}
 	piece, err := song.Compile()
 	if err != nil {
@@ -96,15 +97,6 @@ func (a Arrangement) Compile(ctx context.Context, home *session.Home) (*arrange.
 		}
 	}
 	return piece, song.Kits, nil
-}
-
-// Lines puts problems or warnings into words.
-func Lines(problems []score.Problem) []string {
-	lines := []string{}
-	for _, p := range problems {
-		lines = append(lines, p.String())
-	}
-	return lines
 }
 
 // storedScore returns the score with an id, or else that of the seed with it.

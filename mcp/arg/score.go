@@ -104,7 +104,7 @@ func (s Score) Read(ctx context.Context, home *session.Home) (*score.Score, []st
 		if err != nil {
 			return nil, nil, err
 		}
-		return song, Lines(song.Warnings), nil
+		return song, lenient.Lines(song.Warnings), nil
 	case s.isMIDI():
 		piece, err := MIDIFile(ctx, name, nil)
 		if err != nil {
@@ -118,7 +118,7 @@ func (s Score) Read(ctx context.Context, home *session.Home) (*score.Score, []st
 	}
 	song := new(score.Score)
 	err = song.UnmarshalJSON(data)
-	warnings := Lines(song.Warnings)
+	warnings := lenient.Lines(song.Warnings)
 	return song, warnings, WithWarnings(err, warnings)
 }
 
@@ -149,5 +149,5 @@ func MIDIFile(ctx context.Context, name string, opts *midifile.Options) (*midifi
 // Problems lists the faults that err reports, if it is that kind of error.
 func Problems(err error) (lines []string, ok bool) {
 	problems, ok := errors.AsType[lenient.Problems](err)
-	return Lines(problems), ok
+	return lenient.Lines(problems), ok
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -202,7 +201,7 @@ func (t *tools) sampleFromTake(ctx context.Context, in cutArgs) (cutResult, erro
 	if !out.FitsSampler {
 		out.Next = fmt.Sprintf("a sampler holds %v, so cut less for one; a kit's loop may last %v", preset.MaxSample, preset.MaxKit)
 	}
-	name := cmp.Or(in.Name, strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))+"-cut")
+	name := cmp.Or(in.Name, store.BaseName(source)+"-cut")
 	err = t.home.Shelf("samples").Add(name, func(id, base string) error {
 		out.ID, out.Sample = id, base+".wav"
 		return cut.WriteWAV(out.Sample)

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/backline/backline/drums"
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/mcp"
-	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1/sound"
 	"github.com/backline/backline/op1/studio"
 	"github.com/backline/backline/score"
@@ -51,7 +51,7 @@ func viewKey(pitch score.Pitch, k drums.Key) keyView {
 
 func viewKit(kit *drums.Kit) kitView {
 	v := kitView{Name: kit.Name, Roles: map[string]int{}, Keys: map[string]keyView{}, ForPatterns: map[string]int{}}
-	v.Warnings = arg.Lines(kit.Warnings())
+	v.Warnings = lenient.Lines(kit.Warnings())
 	counts := map[string]int{}
 	for pitch, key := range kit.Keys {
 		v.Keys[strconv.Itoa(int(pitch))] = viewKey(pitch, key)

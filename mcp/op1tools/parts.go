@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
@@ -63,7 +64,7 @@ func (t *tools) playDrums(ctx context.Context, in playDrumsArgs) (none mcp.Work[
 	if err != nil {
 		return none, err
 	}
-	part := studio.Part{Name: "drums", Score: beat.Score, Slot: studio.SlotOf(op1.Drum, in.KitSlot), Drums: studio.KeepKeys, Warnings: arg.Lines(beat.Warnings)}
+	part := studio.Part{Name: "drums", Score: beat.Score, Slot: studio.SlotOf(op1.Drum, in.KitSlot), Drums: studio.KeepKeys, Warnings: lenient.Lines(beat.Warnings)}
 	part.Origin.Pattern, err = json.Marshal(grid)
 	if err != nil {
 		return none, err
@@ -102,7 +103,7 @@ func (t *tools) playPart(ctx context.Context, in playPartArgs) (none mcp.Work[pl
 		return none, err
 	}
 	part := studio.Arranged(compiled)
-	part.Warnings = append(arg.Lines(piece.Warnings), part.Warnings...)
+	part.Warnings = append(lenient.Lines(piece.Warnings), part.Warnings...)
 	if !in.AutoTranspose {
 		part.Range = studio.WarnOfRange
 	}

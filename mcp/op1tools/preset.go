@@ -6,6 +6,7 @@ import (
 
 	"github.com/backline/backline/drums"
 	"github.com/backline/backline/internal/dsp"
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/preset"
@@ -100,9 +101,7 @@ func viewSlices(p *preset.Preset) (views []sliceView) {
 
 func problemLines(problems preset.Problems) (lines []string) {
 	const most = 20
-	for _, p := range problems[:min(len(problems), most)] {
-		lines = append(lines, p.String())
-	}
+	lines = lenient.Lines(problems[:min(len(problems), most)])
 	if len(problems) > most {
 		lines = append(lines, "and more")
 	}

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
-	"strings"
 
+	"github.com/backline/backline/internal/store"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
@@ -116,7 +115,7 @@ func (t *tools) readTapeFolder(ctx context.Context, in backupTapeArgs) (none mcp
 func viewStems(done *studio.Result) backupTapeResult {
 	stems := done.Stems
 	view := func(track int, s tape.Stem) stemResult {
-		return stemResult{track, strings.TrimSuffix(filepath.Base(s.Path), ".wav"), s.Path, s.Levels, s.Blank}
+		return stemResult{track, store.BaseName(s.Path), s.Path, s.Levels, s.Blank}
 	}
 	out := backupTapeResult{Seconds: arg.Seconds(stems.Duration), Ended: stems.Ended, Warnings: stems.Warnings}
 	for n, stem := range stems.Tracks {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/mcp"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/op1"
@@ -54,7 +55,7 @@ func (t tools) compileDrums(ctx context.Context, in compileDrumsArgs) (compileDr
 	if out.Hits > mostNotesUnasked && !in.AllNotes {
 		out.Score, out.Summary = nil, out.Summary+". The score is long, so it comes only with all_notes=true; the grid itself can be played"
 	}
-	part := studio.Part{Score: song, Slot: studio.SlotOf(op1.Drum, in.KitSlot), Drums: studio.KeepKeys, Warnings: arg.Lines(beat.Warnings)}
+	part := studio.Part{Score: song, Slot: studio.SlotOf(op1.Drum, in.KitSlot), Drums: studio.KeepKeys, Warnings: lenient.Lines(beat.Warnings)}
 	r, problems, err := t.rehearse(part)
 	out.Problems, out.Warnings = problems, r.Warnings
 	return out, err
@@ -104,7 +105,7 @@ func (t tools) compileArrangement(ctx context.Context, in compileArrangementArgs
 		return compileArrangementResult{}, err
 	}
 	out := compileArrangementResult{TotalBars: piece.Bars, Seconds: arg.Seconds(piece.Length), Timeline: piece.String(), Parts: map[string]partView{}}
-	out.Warnings = arg.Lines(piece.Warnings)
+	out.Warnings = lenient.Lines(piece.Warnings)
 	for _, span := range piece.Timeline {
 		out.Order = append(out.Order, span.Section)
 	}

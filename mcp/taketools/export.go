@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/mcp/arg"
 	"github.com/backline/backline/score"
 	"github.com/backline/backline/score/midifile"
@@ -55,7 +56,7 @@ func (t tools) scoreTracks(ctx context.Context, in exportMIDIArgs) ([]midifile.T
 	if song.Drums || slices.ContainsFunc(song.Notes, func(n score.Note) bool { return n.Drum }) {
 		track.Kit, err = arg.KnownKit(t.home, in.KitSlot)
 	}
-	return []midifile.Track{track}, append(warnings, arg.Lines(track.Kit.Warnings())...), err
+	return []midifile.Track{track}, append(warnings, lenient.Lines(track.Kit.Warnings())...), err
 }
 
 func (t tools) arrangementTracks(ctx context.Context, in exportMIDIArgs) (tracks []midifile.Track, warnings []string, err error) {
@@ -63,10 +64,10 @@ func (t tools) arrangementTracks(ctx context.Context, in exportMIDIArgs) (tracks
 	if err != nil {
 		return nil, nil, err
 	}
-	warnings = arg.Lines(piece.Warnings)
+	warnings = lenient.Lines(piece.Warnings)
 	for _, part := range piece.Parts {
 		tracks = append(tracks, midifile.Track{Name: part.Name, Score: part.Score, Kit: kits[part.Sound.Slot]})
-		warnings = append(warnings, arg.Lines(part.Warnings)...)
+		warnings = append(warnings, lenient.Lines(part.Warnings)...)
 	}
 	return tracks, warnings, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -75,7 +74,7 @@ func Capture(ctx context.Context, dev *op1.Device, opts *Options) (*Captured, er
 			err = nothingPlayed(rec)
 		}
 		if rec.Live() != nil && !rec.Silent {
-			id := strings.TrimSuffix(filepath.Base(rec.Keep()), ".wav")
+			id := store.BaseName(rec.Keep())
 			err = fmt.Errorf("%w. The sound is kept, as the take %s", err, id)
 		}
 		return nil, errors.Join(err, rec.Close())

@@ -54,7 +54,7 @@ type Endless struct {
 // The error holds [score.Problems].
 func ParseSteps(names []string, kit *drums.Kit) ([]score.Pitch, error) {
 	if len(names) > maxSteps {
-		return nil, refusal(lenient.Problems{{Path: "steps", Message: fmt.Sprintf("%d are over the sequencer's limit of %d", len(names), maxSteps)}})
+		return nil, lenient.Refusal("sequencer", lenient.Problems{{Path: "steps", Message: fmt.Sprintf("%d are over the sequencer's limit of %d", len(names), maxSteps)}})
 	}
 	steps := make([]score.Pitch, len(names))
 	var problems lenient.Problems
@@ -71,14 +71,7 @@ func ParseSteps(names []string, kit *drums.Kit) ([]score.Pitch, error) {
 			problems.Add(fmt.Sprintf("steps[%d]", i), `%q is not a step; use a MIDI number, a name on the unit's screen such as "F2", or a sound such as "kick"`, text.Clip(name, 40))
 		}
 	}
-	return steps, refusal(problems)
-}
-
-func refusal(problems lenient.Problems) error {
-	if len(problems) == 0 {
-		return nil
-	}
-	return fmt.Errorf("sequencer: %w", problems)
+	return steps, lenient.Refusal("sequencer", problems)
 }
 
 // Estimate returns how long [Endless.Enter] would take on a real unit, or the
@@ -106,7 +99,7 @@ func (e Endless) programs() ([]op1.Program, error) {
 	if e.Hold != 0 && e.Hold < shortestHold {
 		problems.Add("hold", "%v would enter another step; hold for %v or more", e.Hold, shortestHold)
 	}
-	if err := refusal(problems); err != nil {
+	if err := lenient.Refusal("sequencer", problems); err != nil {
 		return nil, err
 	}
 	taps := new(score.Timeline)

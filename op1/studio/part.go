@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/op1/voice"
@@ -49,7 +50,7 @@ type Part struct {
 // Arranged returns a part of an arrangement, on its own sound and moved into that sound's range.
 func Arranged(part arrange.CompiledPart) Part {
 	return Part{
-		Name: "arr-" + part.Name, Origin: session.Origin{Part: part.Name}, Score: part.Score, Warnings: lines(part.Warnings),
+		Name: "arr-" + part.Name, Origin: session.Origin{Part: part.Name}, Score: part.Score, Warnings: lenient.Lines(part.Warnings),
 		Slot: SlotOf(op1.Kind(part.Sound.Kind), part.Sound.Slot), Drums: KeepKeys, Range: MoveIntoRange,
 	}
 }
@@ -219,11 +220,4 @@ func (part Part) planTape(p *Plan, dev *op1.Device) (player, error) {
 		}
 		return done, err
 	}, nil
-}
-
-func lines(problems []score.Problem) (lines []string) {
-	for _, p := range problems {
-		lines = append(lines, p.String())
-	}
-	return lines
 }

@@ -122,11 +122,8 @@ func (p *Plan) deck(dev *op1.Device, stemDir string) *tape.Deck {
 
 // stemDir returns the folder that receives stems: dir, or else the home's.
 func (s *Studio) stemDir(dir string) (string, error) {
-	switch {
-	case dir != "":
+	if dir != "" {
 		return dir, nil
-	case s.Home().Simulated():
-		return s.Home().DevicePath("backups"), nil
 	}
-	return s.Home().Shelf("backups").Dir()
+	return s.Home().StemDir()
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/backline/backline/drums"
+	"github.com/backline/backline/internal/lenient"
 	"github.com/backline/backline/op1"
 	"github.com/backline/backline/op1/sound"
 	"github.com/backline/backline/score"
@@ -83,7 +84,7 @@ func (s *Studio) onKit(song *score.Score, slot int) (*score.Score, []string, err
 	}
 	placed, warnings := kit.Place(song)
 	if namesDrums(song) {
-		warnings = append(lines(kit.Warnings()), warnings...)
+		warnings = append(lenient.Lines(kit.Warnings()), warnings...)
 	}
 	return placed, warnings, nil
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -18,6 +17,7 @@ import (
 
 	"github.com/backline/backline/internal/text"
 	"github.com/backline/backline/op1"
+	"github.com/backline/backline/op1/tape"
 	"github.com/backline/backline/take"
 )
 
@@ -28,7 +28,7 @@ const (
 	// MaxPhrases is the most lines and pauses, together, in one call or one song.
 	MaxPhrases = 200
 	// maxLength is the longest speech, song or stream: the length of a tape.
-	maxLength = 6 * time.Minute
+	maxLength = tape.MaxLength
 )
 
 const (

@@ -123,9 +123,7 @@ func (f *file) smpteTickSeconds() float64 {
 // flawList puts the first flaws into words.
 func (f *file) flawList() (lines []string) {
 	const most = 12
-	for _, flaw := range f.flaws[:min(len(f.flaws), most)] {
-		lines = append(lines, flaw.String())
-	}
+	lines = lenient.Lines(f.flaws[:min(len(f.flaws), most)])
 	if len(f.flaws) > most {
 		lines = append(lines, "the file has more flaws")
 	}

@@ -32,7 +32,7 @@ const (
 	bankSelect         = 0
 	dataEntry          = 6
 	dataEntryLow       = 38
-	sustainPedal       = 64
+	sustainPedal       = score.SustainPedal
 	otherParameterLow  = 98
 	otherParameterHigh = 99
 	parameterLow       = 100

@@ -87,7 +87,7 @@ func press(timeline *score.Timeline) []score.TimedNote {
 
 // tuning returns the ratio of sounded to written frequency in each block of the output.
 func tuning(timeline *score.Timeline, opts *Options, length int) []float64 {
-	bendRange := cmp.Or(opts.BendRange, 2)
+	bendRange := cmp.Or(opts.BendRange, score.DefaultBendRange)
 	ratios := make([]float64, length/block+2)
 	events, ratio := timeline.Events, math.Exp2(opts.Transpose/12)
 	for i := range ratios {
